@@ -1,0 +1,29 @@
+/// @file
+/// The whole C++ interface.
+#pragma once
+
+#include <gpuprobe/access_pattern.hpp>
+#include <gpuprobe/arithmetic.hpp>
+#include <gpuprobe/atomic.hpp>
+#include <gpuprobe/bandwidth.hpp>
+#include <gpuprobe/bank_conflict.hpp>
+#include <gpuprobe/cache_geometry.hpp>
+#include <gpuprobe/compute.hpp>
+#include <gpuprobe/device.hpp>
+#include <gpuprobe/divergence.hpp>
+#include <gpuprobe/error.hpp>
+#include <gpuprobe/grid_barrier.hpp>
+#include <gpuprobe/launch_overhead.hpp>
+#include <gpuprobe/levels.hpp>
+#include <gpuprobe/load_path.hpp>
+#include <gpuprobe/loaded_latency.hpp>
+#include <gpuprobe/measurement.hpp>
+#include <gpuprobe/memory_map.hpp>
+#include <gpuprobe/pointer_chase.hpp>
+#include <gpuprobe/profile.hpp>
+#include <gpuprobe/report.hpp>
+#include <gpuprobe/report_io.hpp>
+#include <gpuprobe/session.hpp>
+#include <gpuprobe/sm_latency.hpp>
+#include <gpuprobe/tlb.hpp>
+#include <gpuprobe/version.hpp>

@@ -1,0 +1,1 @@
+gpuprobe_module(stats SOURCES summary.cpp)

@@ -1,0 +1,56 @@
+#include "stats/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <gpuprobe/error.hpp>
+#include <limits>
+#include <utility>
+
+namespace gpuprobe::stats {
+namespace {
+
+double sorted_quantile(const std::vector<double>& sorted, double q) {
+  if (sorted.empty()) throw Error(ErrorCode::invalid_argument, "a series has no values");
+  const double rank = std::clamp(q, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(rank);
+  const std::size_t above = std::min(below + 1, sorted.size() - 1);
+  return std::lerp(sorted[below], sorted[above], rank - static_cast<double>(below));
+}
+
+}  // namespace
+
+double quantile(std::vector<double> values, double q) {
+  std::sort(values.begin(), values.end());
+  return sorted_quantile(values, q);
+}
+
+double median(std::vector<double> values) {
+  return quantile(std::move(values), 0.5);
+}
+
+Summary summarise(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return {sorted_quantile(values, 0.5), sorted_quantile(values, 0.25),
+          sorted_quantile(values, 0.75)};
+}
+
+double robust_deviation(const std::vector<double>& values) {
+  constexpr double normal_scale = 1.4826;
+  const double middle = median(values);
+  std::vector<double> distances;
+  distances.reserve(values.size());
+  for (const double value : values) distances.push_back(std::abs(value - middle));
+  return normal_scale * median(std::move(distances));
+}
+
+double median_uncertainty(const std::vector<double>& values) {
+  // The notch of a box plot: 1.57 interquartile ranges over the root of the count.
+  constexpr double notch = 1.57;
+  const Summary summary = summarise(values);
+  const double spread = summary.high - summary.low;
+  if (spread == 0) return 0;
+  if (summary.median == 0) return std::numeric_limits<double>::infinity();
+  return notch * spread / std::sqrt(static_cast<double>(values.size())) / std::abs(summary.median);
+}
+
+}  // namespace gpuprobe::stats

@@ -1,0 +1,1 @@
+gpuprobe_module(support SOURCES version.cpp)

@@ -1,0 +1,10 @@
+add_library(gpuprobe_test_main STATIC support/main.cpp)
+gpuprobe_configure(gpuprobe_test_main)
+target_link_libraries(gpuprobe_test_main PUBLIC Catch2::Catch2)
+target_include_directories(gpuprobe_test_main PUBLIC
+  ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
+target_compile_definitions(gpuprobe_test_main PUBLIC GPUPROBE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_subdirectory(host)
+add_subdirectory(gpu)
+add_subdirectory(package)
