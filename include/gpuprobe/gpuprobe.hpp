@@ -8,6 +8,7 @@
 #include <gpuprobe/bandwidth.hpp>
 #include <gpuprobe/bank_conflict.hpp>
 #include <gpuprobe/cache_geometry.hpp>
+#include <gpuprobe/check.hpp>
 #include <gpuprobe/compute.hpp>
 #include <gpuprobe/device.hpp>
 #include <gpuprobe/divergence.hpp>
@@ -26,4 +27,6 @@
 #include <gpuprobe/session.hpp>
 #include <gpuprobe/sm_latency.hpp>
 #include <gpuprobe/tlb.hpp>
+#include <gpuprobe/verdict.hpp>
+#include <gpuprobe/verdict_io.hpp>
 #include <gpuprobe/version.hpp>

@@ -1,0 +1,23 @@
+/// @file
+/// Measures one card and judges its health.
+#pragma once
+
+#include <gpuprobe/export.h>
+
+#include <gpuprobe/session.hpp>
+#include <gpuprobe/verdict.hpp>
+
+namespace gpuprobe {
+
+/// Profiles a card, scans its memory, and judges the report as check_report() does.
+///
+/// It looks for other users first, and allocates nothing on a card that has some. The scan takes
+/// all free memory unless SessionOptions::memory_limit or a workspace bounds it, and
+/// SessionOptions::time_budget covers the profile and the scan each.
+/// @param where The card and the limits. The card is number 0 unless `device` is set.
+/// @param options What to hold the card to.
+/// @throws Error when there is no usable card, or an option is wrong.
+GPUPROBE_API CheckResult check_device(const SessionOptions& where = {},
+                                      const CheckOptions& options = {});
+
+}  // namespace gpuprobe

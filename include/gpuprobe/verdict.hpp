@@ -1,0 +1,207 @@
+/// @file
+/// Judges reports: one card, one against another, or a fleet. Needs no GPU.
+#pragma once
+
+#include <gpuprobe/export.h>
+
+#include <gpuprobe/report.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpuprobe {
+
+/// A conclusion. Where findings disagree, `fail` outranks `inconclusive`, which outranks `pass`.
+enum class Verdict {
+  pass,          ///< Everything that had to be judged was, and nothing is wrong.
+  fail,          ///< Something is wrong.
+  inconclusive,  ///< Nothing was shown to be wrong, but something could not be judged.
+};
+
+/// The codes in Finding::reason. Later releases may add codes.
+namespace finding {
+inline constexpr const char* worse = "worse";      ///< Worse than the baseline's figure.
+inline constexpr const char* outlier = "outlier";  ///< Worse than the fleet's other cards.
+inline constexpr const char* far_below_limit = "far_below_limit";  ///< Of its own hardware.
+inline constexpr const char* slow_memory = "slow_memory";          ///< A segment is slow.
+inline constexpr const char* corrupt_memory = "corrupt_memory";    ///< Words read back wrong.
+inline constexpr const char* ecc_errors = "ecc_errors";            ///< Uncorrected ones.
+inline constexpr const char* wrong_result = "wrong_result";        ///< A kernel computed wrongly.
+inline constexpr const char* slow_sm = "slow_sm";              ///< One SM lags behind the others.
+inline constexpr const char* narrow_link = "narrow_link";      ///< PCIe runs on too few lanes.
+inline constexpr const char* throttled = "throttled";          ///< For heat or a hardware fault.
+inline constexpr const char* busy = "busy";                    ///< Other work shared the card.
+inline constexpr const char* mps = "mps";                      ///< The card is shared through MPS.
+inline constexpr const char* missing = "missing";              ///< A needed figure is absent.
+inline constexpr const char* flagged = "flagged";              ///< A needed figure is in doubt.
+inline constexpr const char* noisy = "noisy";                  ///< Noise could explain a change.
+inline constexpr const char* probe_failed = "probe_failed";    ///< See Report::errors.
+inline constexpr const char* other_mode = "other_mode";        ///< The modes differ.
+inline constexpr const char* other_method = "other_method";    ///< Method versions or units differ.
+inline constexpr const char* other_model = "other_model";      ///< The cards are not of one kind.
+inline constexpr const char* too_few_cards = "too_few_cards";  ///< A group has no majority.
+inline constexpr const char* no_report = "no_report";          ///< A file or a node gave no report.
+}  // namespace finding
+
+/// One reason for a verdict.
+struct Finding {
+  /// What it makes of the verdict. `pass` is a remark, which changes nothing.
+  Verdict verdict = Verdict::inconclusive;
+  std::string reason;              ///< A code from gpuprobe::finding.
+  std::string metric;              ///< The metric or curve that it is about. May be empty.
+  std::optional<double> value;     ///< The figure.
+  std::optional<double> expected;  ///< What a healthy card would show.
+  std::string unit;                ///< Of both figures.
+  std::string message;             ///< All of this as a sentence for people.
+};
+
+/// For each MetricClass, the fraction by which a figure must be worse to fail.
+///
+/// Each is above zero. At 0.04 a bandwidth fails at 0.96 of its baseline and a latency at 1.04.
+struct Tolerances {
+  double strict = 0.04;     ///< MetricClass::strict; it leaves room for noise in a loss of 5%.
+  double launch = 3.0;      ///< MetricClass::launch.
+  double barrier = 0.75;    ///< MetricClass::barrier.
+  double host_link = 0.6;   ///< MetricClass::host_link.
+  double tensor = 0.2;      ///< MetricClass::tensor.
+  double capacity = 0.125;  ///< MetricClass::capacity: the gap between the two ranges.
+};
+
+/// What became of one metric in a comparison.
+enum class Outcome {
+  same,        ///< Within the tolerance.
+  better,      ///< Better by the tolerance or more.
+  worse,       ///< Worse by the tolerance or more, and by more than the noise.
+  not_judged,  ///< Informative, absent, flagged, too noisy or not comparable.
+};
+
+/// One metric in two reports.
+struct MetricChange {
+  std::string metric;              ///< Its name, such as "dram.read".
+  std::string unit;                ///< As compared: "ns" for L2 and DRAM latency.
+  std::optional<double> baseline;  ///< The baseline's figure.
+  std::optional<double> value;     ///< The other report's.
+  /// The difference as a fraction of the baseline, in the metric's own direction: below zero is
+  /// worse. For a metric with no better direction, below zero is smaller.
+  std::optional<double> change;
+  std::optional<double> noise;      ///< The change that the two runs' own spread could explain.
+  std::optional<double> tolerance;  ///< Absent for a metric that is never judged.
+  Outcome outcome = Outcome::not_judged;  ///< The conclusion.
+};
+
+/// One report against another.
+struct Comparison {
+  Verdict verdict = Verdict::inconclusive;  ///< The conclusion.
+  std::vector<Finding> findings;            ///< Why, gravest first.
+  std::vector<MetricChange> changes;        ///< Each metric of either report, by name.
+  Report baseline;                          ///< What was expected.
+  Report report;                            ///< What was judged.
+};
+
+/// Judges each metric of a report against a baseline.
+/// @throws Error with `invalid_argument` for a tolerance that is not finite and positive.
+GPUPROBE_API Comparison compare(const Report& baseline, const Report& report,
+                                const Tolerances& tolerances = {});
+
+/// What a check held the card to, beside its own limits and consistency.
+enum class CheckBasis {
+  baseline,    ///< The caller's baseline.
+  recording,   ///< A built-in recording of the same kind of card.
+  own_limits,  ///< Nothing else, so a card that is slightly slow throughout passes.
+};
+
+/// The health of one card.
+struct CheckResult {
+  Verdict verdict = Verdict::inconclusive;    ///< The conclusion.
+  std::vector<Finding> findings;              ///< Why, gravest first.
+  CheckBasis basis = CheckBasis::own_limits;  ///< What it was held to.
+  std::vector<MetricChange> changes;          ///< Against `baseline`, if there is one.
+  std::optional<Report> baseline;             ///< The caller's, or the built-in recording.
+  Report report;  ///< What was judged. It has no metrics if the card was busy from the start.
+};
+
+/// What to hold a card to.
+struct CheckOptions {
+  /// By default a built-in recording of the same kind of card, if there is one.
+  std::optional<Report> baseline;
+  Tolerances tolerances;  ///< Against either.
+};
+
+/// Judges a card by its report. check_device() in check.hpp measures one first.
+/// @throws Error as compare() does.
+GPUPROBE_API CheckResult check_report(const Report& report, const CheckOptions& options = {});
+
+/// One card of a fleet.
+struct FleetCard {
+  std::string host;                         ///< The machine that holds it.
+  std::string uuid;                         ///< Its identity.
+  std::string source;                       ///< Where the report that was judged came from.
+  int reports = 1;                          ///< How many it has. The newest is judged.
+  Verdict verdict = Verdict::inconclusive;  ///< The conclusion.
+  std::vector<Finding> findings;            ///< Why, gravest first.
+};
+
+/// One judged metric over the cards of a group.
+struct Distribution {
+  std::string metric;               ///< Its name; FleetGroup::baseline has its label and direction.
+  std::string unit;                 ///< As compared: "ns" for L2 and DRAM latency.
+  double median = 0;                ///< Over the cards.
+  double deviation = 0;             ///< A standard deviation that outliers do not move.
+  std::optional<double> threshold;  ///< A card at or beyond this, on the worse side, is an outlier.
+  /// One for each of FleetGroup::cards; absent where the figure is missing or flagged.
+  std::vector<std::optional<double>> values;
+};
+
+/// Cards of one model, measured in one mode.
+struct FleetGroup {
+  std::string name;                         ///< The model, and what sets it apart from namesakes.
+  std::vector<FleetCard> cards;             ///< By host, then UUID.
+  std::vector<Distribution> distributions;  ///< By the metric's name.
+  Report baseline;  ///< The median of each metric, to use with compare() and check_report().
+};
+
+/// The health of many cards.
+struct FleetResult {
+  Verdict verdict = Verdict::inconclusive;  ///< Over every card and `findings`.
+  std::vector<Finding> findings;            ///< Those about no one card, such as a damaged file.
+  std::vector<FleetGroup> groups;           ///< Largest first.
+};
+
+/// Gathers reports one at a time, keeping only a few figures of each, and names the outliers.
+class GPUPROBE_API Fleet {
+ public:
+  /// An empty fleet.
+  /// @throws Error as compare() does.
+  explicit Fleet(const Tolerances& tolerances = {});
+
+  /// Forgets the reports.
+  ~Fleet();
+
+  /// Takes over another fleet, which may then only be assigned to or destroyed.
+  Fleet(Fleet&& other) noexcept;
+
+  /// Forgets this fleet's reports and takes over another's.
+  Fleet& operator=(Fleet&& other) noexcept;
+
+  Fleet(const Fleet&) = delete;
+  Fleet& operator=(const Fleet&) = delete;
+
+  /// Adds a card's report. `source` says where it came from, such as a file's name.
+  void add(const Report& report, const std::string& source = {});
+
+  /// Notes that a file or a node gave no report, so that the fleet cannot pass.
+  /// @param message Names the file or the node, and the cause.
+  void add_failure(const std::string& message);
+
+  /// Judges the cards so far.
+  [[nodiscard]] FleetResult judge() const;
+
+ private:
+  /// @cond INTERNAL
+  struct State;
+  /// @endcond
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpuprobe

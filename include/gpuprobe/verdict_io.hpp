@@ -1,0 +1,53 @@
+/// @file
+/// Verdicts as text. Needs no GPU, and gives the same text in every locale.
+#pragma once
+
+#include <gpuprobe/export.h>
+
+#include <gpuprobe/report_io.hpp>
+#include <gpuprobe/verdict.hpp>
+#include <string>
+#include <vector>
+
+namespace gpuprobe {
+
+/// "pass", "fail" or "inconclusive".
+GPUPROBE_API const char* to_string(Verdict verdict) noexcept;
+
+/// The verdict, the findings and the figures for a terminal of 80 columns.
+GPUPROBE_API std::string to_table(const CheckResult& check);
+
+/// @copybrief to_table(const CheckResult&)
+GPUPROBE_API std::string to_table(const Comparison& comparison);
+
+/// @copybrief to_table(const CheckResult&)
+GPUPROBE_API std::string to_table(const FleetResult& fleet);
+
+/// The card's report with the verdict's keys added, so that it still reads as a report.
+GPUPROBE_API std::string to_json(const CheckResult& check,
+                                 JsonLayout layout = JsonLayout::indented);
+
+/// The verdict, the findings and each metric's change, ending in a newline.
+GPUPROBE_API std::string to_json(const Comparison& comparison,
+                                 JsonLayout layout = JsonLayout::indented);
+
+/// The verdict, and each group's cards and statistics, ending in a newline.
+GPUPROBE_API std::string to_json(const FleetResult& fleet,
+                                 JsonLayout layout = JsonLayout::indented);
+
+/// A header, then one row for each finding, or for a card that has none.
+GPUPROBE_API std::string to_csv(const std::vector<CheckResult>& checks);
+
+/// A header, then one row for each metric.
+GPUPROBE_API std::string to_csv(const Comparison& comparison);
+
+/// @copybrief to_csv(const std::vector<CheckResult>&)
+GPUPROBE_API std::string to_csv(const FleetResult& fleet);
+
+/// Each card's verdict, findings and metrics, for node_exporter's textfile collector.
+GPUPROBE_API std::string to_prometheus(const std::vector<CheckResult>& checks);
+
+/// Each card's verdict and findings, for node_exporter's textfile collector.
+GPUPROBE_API std::string to_prometheus(const FleetResult& fleet);
+
+}  // namespace gpuprobe
