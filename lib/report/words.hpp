@@ -1,0 +1,48 @@
+// A report's codes and facts in words, shared by every format that people read.
+// The results may hold users' text: pass them through report/text.hpp.
+#pragma once
+
+#include <gpuprobe/report.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuprobe::words {
+
+// A clause, such as "the SM clock changed between samples". An unknown code stands for itself.
+std::string flag(std::string_view code);
+std::string reason(std::string_view code);
+std::string memory_verdict(MemoryVerdict verdict);
+
+// The metric's label, or its name if it has none.
+const std::string& label(const std::string& name, const Metric& metric);
+
+// The value with its unit; for a capacity, the range that brackets it.
+std::string figure(const Metric& metric);
+// Half the distance between the quartiles, as in "0.3%". Empty if unknown, or for a capacity.
+std::string spread(const Metric& metric);
+// What else to know: nanoseconds beside cycles, the share of the limit, the driver's L2 size.
+std::string context(const Report& report, const std::string& name, const Metric& metric);
+
+// A line of a report's header.
+struct Fact {
+  std::string heading;
+  std::string text;
+};
+std::string card_name(const Report& report);
+std::vector<Fact> facts(const Report& report);
+
+// "78.5 GiB scanned in 157 chunks, 99% of the card's memory".
+std::string coverage(const MemoryMap& map);
+
+struct Group {
+  std::string heading;
+  std::vector<std::string> names;  // keys of Report::metrics
+};
+// The metrics in the order to show them.
+std::vector<Group> groups(const Report& report);
+
+// The skipped metrics' names, gathered under each reason in words.
+std::vector<Group> skips(const Report& report);
+
+}  // namespace gpuprobe::words
