@@ -21,7 +21,9 @@ constexpr double least_band = 0.05;     // half the height of the band in which 
 constexpr double greatest_band = 0.09;  // the same on a noisy curve
 constexpr double least_dwell = 0.35;    // octaves; a split L2's far half has 0.6, a wiggle 0.15
 constexpr double least_contrast = 2;    // a level's dwell over that on the knee beside it
+constexpr double gap_contrast = 1.6;    // the same for a clear step that falls in a gap
 constexpr double least_step = 0.17;     // 19%; far L2 to DRAM is 30%, a TLB's shelf about 10%
+constexpr double clear_step = 0.22;     // 25%
 constexpr double flat_span = 0.5;       // octaves over which a plateau's edge must be flat
 
 void check(const std::vector<LatencyPoint>& points) {
@@ -106,8 +108,12 @@ class LevelFinder {
     std::set<double> heights;
     for (const Candidate& candidate : candidates) {
       const auto parted = [&](double low, double high) {
-        return high - low >= least_step &&
-               least_contrast * dwell(steepest(low, high)) <= candidate.dwell;
+        if (high - low < least_step) return false;
+        const double knee = steepest(low, high);
+        // A line across a gap in the points only bounds how steep the knee in it is.
+        const bool gap = curve_.count_below(knee - band_) == curve_.count_up_to(knee + band_);
+        const double contrast = gap && high - low >= clear_step ? gap_contrast : least_contrast;
+        return contrast * dwell(knee) <= candidate.dwell;
       };
       const auto above = heights.lower_bound(candidate.height);
       if (above != heights.end() && !parted(candidate.height, *above)) continue;
