@@ -2,8 +2,25 @@ foreach(folder IN ITEMS support stats report verdict model cuda probes profile)
   add_subdirectory(${folder})
 endforeach()
 
-get_property(modules GLOBAL PROPERTY GPUPROBE_MODULES)
-add_library(gpuprobe SHARED)
-add_library(gpuprobe::gpuprobe ALIAS gpuprobe)
-target_include_directories(gpuprobe PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(gpuprobe PRIVATE ${modules} CUDA::cudart_static)
+get_property(objects GLOBAL PROPERTY GPUPROBE_MODULES)
+list(TRANSFORM objects REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>")
+
+add_library(gpuprobe SHARED ${objects})
+add_library(gpuprobe_static STATIC ${objects})
+foreach(library IN ITEMS gpuprobe gpuprobe_static)
+  add_library(gpuprobe::${library} ALIAS ${library})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME gpuprobe LINKER_LANGUAGE CXX)
+  target_compile_features(${library} INTERFACE cxx_std_17)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+endforeach()
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(gpuprobe PRIVATE "LINKER:--version-script=${exports}")
+set_target_properties(gpuprobe PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${gpuprobe_soversion} LINK_DEPENDS ${exports})
+
+# A parent builds the archive only if it links or installs it.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT GPUPROBE_INSTALL)
+  set_target_properties(gpuprobe_static PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

@@ -6,5 +6,9 @@ target_include_directories(gpuprobe_test_main PUBLIC
 target_compile_definitions(gpuprobe_test_main PUBLIC GPUPROBE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_subdirectory(host)
-add_subdirectory(gpu)
-add_subdirectory(package)
+# ASan gets in the way of the CUDA driver, and of outside programs that load the library.
+if(NOT GPUPROBE_SANITIZE)
+  add_subdirectory(gpu)
+  add_subdirectory(package)
+  add_subdirectory(docs)
+endif()

@@ -1,0 +1,29 @@
+# Installs the libraries, the headers, the CMake package and the pkg-config file.
+# All paths in them are relative, so an installed tree can be moved.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# For the programs that are declared after this.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+install(TARGETS gpuprobe gpuprobe_static EXPORT gpuprobe
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gpuprobe TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuprobe)
+set(generated ${PROJECT_BINARY_DIR}/install-files)
+install(EXPORT gpuprobe NAMESPACE gpuprobe:: FILE gpuprobeTargets.cmake DESTINATION ${package_dir})
+configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/gpuprobeConfig.cmake.in
+  ${generated}/gpuprobeConfig.cmake INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO)
+write_basic_package_version_file(${generated}/gpuprobeConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion)
+install(FILES ${generated}/gpuprobeConfig.cmake ${generated}/gpuprobeConfigVersion.cmake
+  DESTINATION ${package_dir})
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+get_target_property(cudart CUDA::cudart_static IMPORTED_LOCATION)
+cmake_path(GET cudart PARENT_PATH cudart_dir)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/gpuprobe.pc.in ${generated}/gpuprobe.pc @ONLY)
+install(FILES ${generated}/gpuprobe.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
