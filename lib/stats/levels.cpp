@@ -17,14 +17,26 @@ namespace {
 using stats::Staircase;
 using stats::Tread;
 
-constexpr double least_band = 0.05;     // half the height of the band in which dwell is taken
-constexpr double greatest_band = 0.09;  // the same on a noisy curve
-constexpr double least_dwell = 0.35;    // octaves; a split L2's far half has 0.6, a wiggle 0.15
-constexpr double least_contrast = 2;    // a level's dwell over that on the knee beside it
-constexpr double gap_contrast = 1.6;    // the same for a clear step that falls in a gap
-constexpr double least_step = 0.17;     // 19%; far L2 to DRAM is 30%, a TLB's shelf about 10%
-constexpr double clear_step = 0.22;     // 25%
-constexpr double flat_span = 0.5;       // octaves over which a plateau's edge must be flat
+// Half the height of the band in which dwell is taken. It widens with the noise.
+constexpr double least_band = 0.05;
+constexpr double greatest_band = 0.09;
+
+// Dwell, in octaves. A wiggle on a knee has about 0.15, and the far half of a split L2 about 0.6.
+constexpr double least_dwell = 0.35;
+constexpr double sure_dwell = 1.5;
+
+// A level's dwell over that on a knee beside it.
+constexpr double gap_contrast = 1.6;
+constexpr double least_contrast = 2;
+constexpr double greatest_contrast = 3.7;
+constexpr double contrast_by_noise = 80;
+
+// The rise from one level to the next. TLB misses add 10 to 17%; far L2 to DRAM is about 30%.
+constexpr double least_step = 0.17;  // 19%
+constexpr double clear_step = 0.22;  // 25%
+
+// The octaves over which the edge of a plateau must be flat.
+constexpr double flat_span = 0.5;
 
 void check(const std::vector<LatencyPoint>& points) {
   const auto refuse = [](const std::string& why) {
@@ -48,7 +60,7 @@ class LevelFinder {
 
   [[nodiscard]] std::vector<Level> levels() const {
     const std::vector<Tread>& treads = curve_.treads();
-    const std::vector<double> heights = plateau_heights();
+    const std::vector<double> heights = without_ripples(plateau_heights());
     if (heights.empty()) return {{latency(0, treads.size() - 1), std::nullopt}};
 
     std::vector<Level> result;
@@ -123,6 +135,27 @@ class LevelFinder {
     return {heights.begin(), heights.end()};
   }
 
+  // Noise carves false terraces into a slow knee, each with its steep edges. So a narrow level must
+  // also stand out from the whole of a knee beside it, and by more on a noisier curve.
+  [[nodiscard]] std::vector<double> without_ripples(std::vector<double> heights) const {
+    const auto mean_dwell = [&](double low, double high) {
+      const double bands = std::max((high - low) / (2 * band_) - 1, 0.1);
+      return curve_.octaves_between(low + band_, high - band_) / bands;
+    };
+    const double contrast =
+        std::min(least_contrast + contrast_by_noise * curve_.noise(), greatest_contrast);
+    for (std::size_t i = 1; i + 1 < heights.size();) {
+      const double knee =
+          std::min(mean_dwell(heights[i - 1], heights[i]), mean_dwell(heights[i], heights[i + 1]));
+      if (dwell(heights[i]) >= std::min(contrast * knee, sure_dwell)) {
+        ++i;
+      } else {
+        heights.erase(heights.begin() + static_cast<std::ptrdiff_t>(i));
+      }
+    }
+    return heights;
+  }
+
   // Walks from tread `from` on a knee down to the plateau at `height`, and stops early where the
   // curve is already flat: a plateau that drifts ends far above its middle.
   [[nodiscard]] std::size_t plateau_end(double height, std::size_t from) const {
@@ -161,11 +194,15 @@ class LevelFinder {
     std::sort(order.begin(), order.end(),
               [&](std::size_t a, std::size_t b) { return treads[a].cycles < treads[b].cycles; });
     double remaining = treads[last].octave - treads[first].octave;
+    const Tread* median = &treads[first];
     for (const std::size_t i : order) {
+      median = &treads[i];
       remaining -= treads[std::min(i + 1, last)].octave - treads[i > first ? i - 1 : first].octave;
-      if (remaining < 0) return treads[i].cycles;
+      if (remaining < 0) break;
     }
-    return treads[order.back()].cycles;
+    // Held to the fit, so that levels rise however wild the curve is.
+    const double height = std::clamp(median->measured, treads[first].height, treads[last].height);
+    return height == median->measured ? median->cycles : std::exp(height);
   }
 
   Staircase curve_;
