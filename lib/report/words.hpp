@@ -17,6 +17,8 @@ std::string memory_verdict(MemoryVerdict verdict);
 // The metric's label, or its name if it has none.
 const std::string& label(const std::string& name, const Metric& metric);
 
+// Whether `low` and `high` bracket a size, and are not quartiles.
+bool is_bracket(const Metric& metric);
 // The value with its unit; for a capacity, the range that brackets it.
 std::string figure(const Metric& metric);
 // Half the distance between the quartiles, as in "0.3%". Empty if unknown, or for a capacity.

@@ -1,0 +1,169 @@
+// The keys of the stored format: one list for each struct, which both writing and reading walk.
+// docs/report.schema.json describes the same keys.
+#pragma once
+
+#include <concepts>
+#include <gpuprobe/report.hpp>
+#include <string_view>
+#include <type_traits>
+
+namespace gpuprobe::json {
+
+inline constexpr std::string_view format_name = "gpuprobe-report";
+inline constexpr int format_version = 1;
+
+enum class Presence {
+  if_known,  // left out when it is zero, empty or absent
+  written,   // always written; a reader does without it
+  required,  // always written, and an error to lack
+  identity,  // like if_known, but as decimal text: many JSON tools round numbers past 2^53
+};
+
+// T, const or not.
+template <class Actual, class T>
+concept A = std::same_as<std::remove_const_t<Actual>, T>;
+
+void fields(A<DeviceInfo> auto& device, auto&& field) {
+  field("name", device.name);
+  field("uuid", device.uuid);
+  // Zero is a real ordinal for a live card, and those always have SMs.
+  field("ordinal", device.ordinal, device.sm_count > 0 ? Presence::written : Presence::if_known);
+  field("pci_bus_id", device.pci_bus_id);
+  field("compute_capability", device.compute_capability);
+  field("sm_count", device.sm_count);
+  field("max_threads_per_sm", device.max_threads_per_sm);
+  field("max_blocks_per_sm", device.max_blocks_per_sm);
+  field("max_threads_per_block", device.max_threads_per_block);
+  field("memory_bytes", device.memory_bytes);
+  field("l2_bytes", device.l2_bytes);
+  field("shared_bytes_per_sm", device.shared_bytes_per_sm);
+  field("shared_bytes_per_block", device.shared_bytes_per_block);
+  field("sm_clock_mhz", device.sm_clock_mhz);
+  field("memory_clock_mhz", device.memory_clock_mhz);
+  field("memory_bus_bits", device.memory_bus_bits);
+  field("power_limit_watts", device.power_limit_watts);
+  field("ecc", device.ecc);
+  field("mig", device.mig);
+  field("integrated", device.integrated);
+}
+
+void fields(A<DeviceStatus> auto& status, auto&& field) {
+  field("other_processes", status.other_processes);
+  field("mps", status.mps);
+  field("throttle_reasons", status.throttle_reasons);
+  field("temperature_celsius", status.temperature_celsius);
+  field("power_watts", status.power_watts);
+  field("pcie_generation", status.pcie_generation);
+  field("pcie_max_generation", status.pcie_max_generation);
+  field("pcie_width", status.pcie_width);
+  field("pcie_max_width", status.pcie_max_width);
+  field("uncorrected_ecc_errors", status.uncorrected_ecc_errors);
+}
+
+void fields(A<Environment> auto& environment, auto&& field) {
+  field("host", environment.host);
+  field("time", environment.time);
+  field("library_version", environment.library_version);
+  field("driver_version", environment.driver_version);
+  field("cuda_driver_version", environment.cuda_driver_version);
+  field("cuda_runtime_version", environment.cuda_runtime_version);
+  field("kernel_architecture", environment.kernel_architecture);
+  field("seed", environment.seed, Presence::identity);
+  field("memory_limit", environment.memory_limit);
+  field("time_budget_seconds", environment.time_budget_seconds);
+  field("elapsed_seconds", environment.elapsed_seconds);
+  field("status", environment.status);
+}
+
+void fields(A<Metric> auto& metric, auto&& field) {
+  field("value", metric.value, Presence::required);
+  field("unit", metric.unit, Presence::written);
+  // A figure that comes without quartiles has no spread.
+  if constexpr (!std::is_const_v<std::remove_reference_t<decltype(metric)>>) {
+    metric.low = metric.high = metric.value;
+  }
+  field("low", metric.low, Presence::written);
+  field("high", metric.high, Presence::written);
+  field("samples", metric.samples);
+  field("flags", metric.flags, Presence::written);
+  field("clock_mhz", metric.clock_mhz);
+  field("limit", metric.limit);
+  field("better", metric.better, Presence::written);
+  field("class", metric.metric_class, Presence::written);
+  field("method", metric.method, Presence::written);
+  field("group", metric.group);
+  field("label", metric.label);
+  field("note", metric.note);
+}
+
+void fields(A<CurvePoint> auto& point, auto&& field) {
+  field("x", point.x, Presence::required);
+  field("y", point.y, Presence::required);
+  field("flags", point.flags);
+}
+
+void fields(A<Curve> auto& curve, auto&& field) {
+  field("label", curve.label);
+  field("x_label", curve.x_label);
+  field("x_unit", curve.x_unit);
+  field("y_label", curve.y_label);
+  field("y_unit", curve.y_unit);
+  field("points", curve.points, Presence::written);
+}
+
+void fields(A<MemoryChunk> auto& chunk, auto&& field) {
+  field("offset", chunk.offset, Presence::written);
+  field("bytes", chunk.bytes, Presence::written);
+  field("buffer", chunk.buffer);
+  field("dram_read", chunk.dram_read);
+  field("l2_read", chunk.l2_read);
+  field("errors", chunk.errors, Presence::written);
+}
+
+void fields(A<MemorySegment> auto& segment, auto&& field) {
+  field("first_chunk", segment.first_chunk, Presence::written);
+  field("chunk_count", segment.chunk_count, Presence::written);
+  field("offset", segment.offset, Presence::written);
+  field("bytes", segment.bytes, Presence::written);
+  field("dram_read", segment.dram_read, Presence::written);
+  field("relative_speed", segment.relative_speed, Presence::written);
+  field("slow", segment.slow, Presence::written);
+}
+
+void fields(A<MemoryMap> auto& map, auto&& field) {
+  field("verdict", map.verdict, Presence::written);
+  field("scanned_bytes", map.scanned_bytes, Presence::written);
+  field("coverage", map.coverage, Presence::written);
+  field("segments", map.segments, Presence::written);
+  field("chunks", map.chunks, Presence::written);
+}
+
+// After "format" and "version".
+void fields(A<Report> auto& report, auto&& field) {
+  field("mode", report.mode, Presence::written);
+  field("device", report.device, Presence::written);
+  field("environment", report.environment, Presence::written);
+  field("metrics", report.metrics, Presence::required);
+  field("skipped", report.skipped, Presence::written);
+  field("errors", report.errors);
+  field("curves", report.curves, Presence::written);
+  field("memory_map", report.memory_map);
+}
+
+// A struct with a list above.
+template <class T>
+concept Record = requires(T& record) {
+  fields(record, 0);
+};
+
+template <class T>
+concept Optional = requires(T value) {
+  value.has_value();
+};
+
+template <class T>
+concept Map = requires {
+  typename T::mapped_type;
+};
+
+}  // namespace gpuprobe::json

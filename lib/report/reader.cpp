@@ -1,0 +1,194 @@
+// Finds the reports in a text that may also hold a job's log.
+//
+// One pass: JSON is parsed wherever it could begin, and the search goes on from where the parser
+// stopped. Whatever looks like a part of a report and is not a whole one is an error.
+#include <algorithm>
+#include <gpuprobe/error.hpp>
+#include <gpuprobe/report_io.hpp>
+#include <utility>
+
+#include "report/encoding.hpp"
+#include "report/fields.hpp"
+#include "report/file.hpp"
+#include "report/json_decode.hpp"
+#include "report/text.hpp"
+
+namespace gpuprobe {
+namespace {
+
+using json::Kind;
+using json::Node;
+using Status = json::Document::Status;
+
+constexpr std::string_view blanks = " \t\r\n";
+constexpr std::size_t npos = std::string_view::npos;
+
+std::string_view trim_front(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+}
+
+std::string_view trim_back(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+class Finder {
+ public:
+  Finder(std::string_view text, const std::string& source)
+      : text_(trim_back(text)), source_(text::printable(source)) {
+    if (text_.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
+  }
+
+  std::vector<Report> find_all() && {
+    if (text_.empty()) throw Error(ErrorCode::invalid_report, source_ + " is empty");
+    for (std::size_t at = 0; at < text_.size();) at = could_begin_json(at) ? take(at) : at + 1;
+    refuse_remnants(text_.size());
+    if (reports_.empty()) {
+      throw Error(ErrorCode::invalid_report,
+                  source_ +
+                      " is not a gpuprobe report: it holds no JSON object with \"format\": \"" +
+                      std::string(json::format_name) + "\"");
+    }
+    return std::move(reports_);
+  }
+
+ private:
+  [[noreturn]] void fail(std::size_t at, const std::string& cause) const {
+    const auto line = 1 + std::count(text_.begin(), text_.begin() + at, '\n');
+    throw Error(ErrorCode::invalid_report,
+                source_ + ", line " + std::to_string(line) + ": " + text::printable(cause));
+  }
+
+  // Spares the parser a log's "[INFO]" and "${name}".
+  [[nodiscard]] bool could_begin_json(std::size_t at) const {
+    if (text_[at] != '{' && text_[at] != '[') return false;
+    const std::string_view next = trim_front(text_.substr(at + 1));
+    return next.empty() || (text_[at] == '{' ? next[0] == '"' : next[0] == '{' || next[0] == '[');
+  }
+
+  // Takes the reports from the JSON value at `start`, and returns where to search on.
+  std::size_t take(std::size_t start) {
+    const Status status = document_.parse(text_.substr(start));
+    const std::size_t stop = start + document_.stopped_at();
+    if (status == Status::too_deep) {
+      fail(stop, "JSON nested deeper than " + std::to_string(json::max_depth) + " levels");
+    }
+    if (status == Status::too_many_values) fail(stop, "too many values in one JSON document");
+    if (status == Status::broken && is_cut_off(start, stop)) fail_at_break(root(), stop);
+
+    const std::size_t before = reports_.size();
+    take_within(root(), start, stop);
+    if (reports_.size() > before) {
+      refuse_remnants(start);
+      accounted_ = stop;
+    }
+    return std::max(stop, start + 1);
+  }
+
+  // A report may be an element of an array, or a member of a verdict or of a log's record.
+  void take_within(const Node& node, std::size_t start, std::size_t stop) {
+    if (json::claims_to_be_report(document_, node)) {
+      if (node.cut_off) fail_at_break(node, stop);
+      try {
+        reports_.push_back(json::decode(document_, node));
+      } catch (const Error& error) {
+        const std::string path = document_.path(root(), node);
+        fail(start, (path.empty() ? "" : "in " + path + ", ") + error.what());
+      }
+      return;
+    }
+    const std::size_t before = reports_.size();
+    json::for_each_child(node, [&](const Node& child) { take_within(child, start, stop); });
+    if (node.cut_off && node.kind == Kind::array && reports_.size() > before) {
+      fail_at_break(root(), stop);
+    }
+  }
+
+  // Whether broken JSON may be a report that broke before its "format", and not a log's line.
+  [[nodiscard]] bool is_cut_off(std::size_t start, std::size_t stop) const {
+    const std::string_view before = trim_back(text_.substr(0, start));
+    const bool begins_line = before.empty() || before.size() == accounted_ ||
+                             text_.substr(before.size(), start - before.size()).find('\n') != npos;
+    if (stop == text_.size() && (begins_line || document_.nodes().size() > 2)) return true;
+    if (root().kind != Kind::object) return false;
+
+    // A report with its keys in another order. Logs use "device" and "metrics" too.
+    const auto holds = [&](std::string_view key) {
+      const Node* const member = document_.member(root(), key);
+      return member != nullptr && member->kind == Kind::object;
+    };
+    if (holds("curves") || holds("memory_map") || (holds("device") && holds("environment"))) {
+      return true;
+    }
+
+    std::string head(text_.substr(start, std::min<std::size_t>(stop - start, 80)));
+    std::erase_if(head, [](char c) { return blanks.find(c) != npos; });
+    return head.size() > 2 && (R"({"format":")" + std::string(json::format_name)).starts_with(head);
+  }
+
+  [[noreturn]] void fail_at_break(const Node& report, std::size_t stop) const {
+    if (stop == text_.size()) fail(stop, "truncated: the text ends in the middle of JSON");
+    const std::string path = document_.path(report, document_.nodes().back());
+    // Python writes NaN and Infinity, printf nan and inf. The parser stops within them.
+    const std::size_t token = text_.find_last_of(":,[-\t\r\n ", stop) + 1;
+    for (const std::string_view spelling : {"NaN", "nan", "Inf", "inf"}) {
+      if (text_.substr(token).starts_with(spelling)) fail(stop, path + " must be a finite number");
+    }
+    fail(stop, "the report is truncated or damaged: its JSON is not valid" +
+                   (path.empty() ? "" : " at " + path));
+  }
+
+  // Refuses a report's "format" member in the text that was passed over before `end`.
+  void refuse_remnants(std::size_t end) const {
+    const std::string quoted = '"' + std::string(json::format_name) + '"';
+    const std::string_view passed = text_.substr(0, end);
+    for (std::size_t at = passed.find(quoted, accounted_); at != npos;
+         at = passed.find(quoted, at + 1)) {
+      const std::string_view before = trim_back(passed.substr(0, at));
+      const std::string_view after = trim_front(passed.substr(at + quoted.size()));
+      if (before.ends_with(':') &&
+          trim_back(before.substr(0, before.size() - 1)).ends_with("\"format\"") &&
+          (after.starts_with(',') || after.starts_with('}'))) {
+        fail(at, "a report is damaged: its start is lost, or other text is mixed into it");
+      }
+    }
+  }
+
+  [[nodiscard]] const Node& root() const { return document_.nodes().front(); }
+
+  std::string_view text_;
+  std::string source_;
+  json::Document document_;
+  std::vector<Report> reports_;
+  std::size_t accounted_ = 0;  // the end of the last JSON that held a report
+};
+
+Report only(std::vector<Report> reports, const std::string& source) {
+  if (reports.size() > 1) {
+    throw Error(ErrorCode::invalid_report, text::printable(source) + " holds " +
+                                               std::to_string(reports.size()) +
+                                               " reports where one is needed");
+  }
+  return std::move(reports.front());
+}
+
+}  // namespace
+
+std::vector<Report> parse_reports(std::string_view text, const std::string& source) {
+  file::require_readable_size(text.size(), source);
+  const std::optional<std::string> recoded = recode_to_utf8(text, source);
+  return Finder(recoded ? *recoded : text, source).find_all();
+}
+
+Report from_json(std::string_view text) {
+  return only(parse_reports(text), "the text");
+}
+
+std::vector<Report> load_reports(const std::string& path) {
+  return parse_reports(file::read(path), path);
+}
+
+Report load_report(const std::string& path) {
+  return only(load_reports(path), path);
+}
+
+}  // namespace gpuprobe
