@@ -20,6 +20,7 @@
 #include <gpuprobe/loaded_latency.hpp>
 #include <gpuprobe/measurement.hpp>
 #include <gpuprobe/memory_map.hpp>
+#include <gpuprobe/page.hpp>
 #include <gpuprobe/pointer_chase.hpp>
 #include <gpuprobe/profile.hpp>
 #include <gpuprobe/report.hpp>

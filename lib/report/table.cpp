@@ -114,8 +114,7 @@ std::string curve_table(const std::string& name, const Curve& curve) {
   std::string out = heading(curve.label.empty() ? name : curve.label + " (" + name + ")") +
                     row(columns(x_title, y_title));
   for (const CurvePoint& point : curve.points) {
-    std::string flags = text::printable(text::join(point.flags, ", "));
-    std::replace(flags.begin(), flags.end(), '_', ' ');
+    const std::string flags = text::printable(words::brief_flags(point.flags));
     out += row(columns(size_or(curve.x_unit, point.x, text::short_number(point.x)),
                        size_or(curve.y_unit, point.y, text::number(point.y))),
                flags.empty() ? "" : "! " + flags);

@@ -143,6 +143,17 @@ std::string memory_verdict(MemoryVerdict verdict) {
   return "inconclusive: the scan was disturbed, cut short or too small";
 }
 
+std::string brief_flags(const std::vector<std::string>& codes) {
+  std::string out = text::join(codes, ", ");
+  std::replace(out.begin(), out.end(), '_', ' ');
+  return out;
+}
+
+std::string sentence(std::string clause) {
+  if (clause[0] >= 'a' && clause[0] <= 'z') clause[0] = static_cast<char>(clause[0] - 'a' + 'A');
+  return clause;
+}
+
 const std::string& label(const std::string& name, const Metric& metric) {
   return metric.label.empty() ? name : metric.label;
 }

@@ -14,6 +14,11 @@ std::string flag(std::string_view code);
 std::string reason(std::string_view code);
 std::string memory_verdict(MemoryVerdict verdict);
 
+// The codes alone, where there is no room for more: "unstable, clock moved".
+std::string brief_flags(const std::vector<std::string>& codes);
+// With a capital first letter.
+std::string sentence(std::string clause);
+
 // The metric's label, or its name if it has none.
 const std::string& label(const std::string& name, const Metric& metric);
 
