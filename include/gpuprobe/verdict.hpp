@@ -27,7 +27,6 @@ inline constexpr const char* far_below_limit = "far_below_limit";  ///< Of its o
 inline constexpr const char* slow_memory = "slow_memory";          ///< A segment is slow.
 inline constexpr const char* corrupt_memory = "corrupt_memory";    ///< Words read back wrong.
 inline constexpr const char* ecc_errors = "ecc_errors";            ///< Uncorrected ones.
-inline constexpr const char* wrong_result = "wrong_result";        ///< A kernel computed wrongly.
 inline constexpr const char* slow_sm = "slow_sm";              ///< One SM lags behind the others.
 inline constexpr const char* narrow_link = "narrow_link";      ///< PCIe runs on too few lanes.
 inline constexpr const char* throttled = "throttled";          ///< For heat or a hardware fault.
@@ -40,6 +39,7 @@ inline constexpr const char* probe_failed = "probe_failed";    ///< See Report::
 inline constexpr const char* other_mode = "other_mode";        ///< The modes differ.
 inline constexpr const char* other_method = "other_method";    ///< Method versions or units differ.
 inline constexpr const char* other_model = "other_model";      ///< The cards are not of one kind.
+inline constexpr const char* other_setting = "other_setting";  ///< Such as the power limit.
 inline constexpr const char* too_few_cards = "too_few_cards";  ///< A group has no majority.
 inline constexpr const char* no_report = "no_report";          ///< A file or a node gave no report.
 }  // namespace finding

@@ -23,7 +23,7 @@ GPUPROBE_API std::string to_table(const Comparison& comparison);
 /// @copybrief to_table(const CheckResult&)
 GPUPROBE_API std::string to_table(const FleetResult& fleet);
 
-/// The card's report with the verdict's keys added, so that it still reads as a report.
+/// The verdict, the findings, each metric's change, and the report, which parse_reports() finds.
 GPUPROBE_API std::string to_json(const CheckResult& check,
                                  JsonLayout layout = JsonLayout::indented);
 

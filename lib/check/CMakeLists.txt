@@ -1,0 +1,1 @@
+gpuprobe_module(check SOURCES check_device.cpp)

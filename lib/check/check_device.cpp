@@ -1,0 +1,72 @@
+// Drives one card through the public interface, and has its report judged.
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <gpuprobe/bandwidth.hpp>
+#include <gpuprobe/check.hpp>
+#include <gpuprobe/error.hpp>
+#include <gpuprobe/profile.hpp>
+#include <gpuprobe/version.hpp>
+
+#include "verdict/figure.hpp"
+
+namespace gpuprobe {
+namespace {
+
+constexpr double profile_share_of_progress = 0.7;
+
+Report unmeasured_report(int ordinal, const DeviceStatus& status) {
+  Report report{.mode = "default", .device = list_devices().at(ordinal)};
+  report.environment.status = status;
+  report.environment.library_version = version();
+  std::array<char, 256> host{};
+  if (gethostname(host.data(), host.size() - 1) == 0) report.environment.host = host.data();
+  return report;
+}
+
+// Keeps what the profile saw, and adds any trouble that began since.
+void note_later_status(DeviceStatus& seen, const DeviceStatus& now) {
+  seen.other_processes = std::max(seen.other_processes, now.other_processes);
+  seen.uncorrected_ecc_errors = std::max(seen.uncorrected_ecc_errors, now.uncorrected_ecc_errors);
+  if (!now.throttle_reasons) return;
+  std::vector<std::string> reasons = seen.throttle_reasons.value_or(std::vector<std::string>());
+  for (const std::string& code : *now.throttle_reasons) {
+    if (std::find(reasons.begin(), reasons.end(), code) == reasons.end()) reasons.push_back(code);
+  }
+  seen.throttle_reasons = reasons;
+}
+
+}  // namespace
+
+CheckResult check_device(const SessionOptions& where, const CheckOptions& options) {
+  verdict::validate(options.tolerances);
+  SessionOptions card = where;
+  card.device = where.device.value_or(0);
+  const DeviceStatus before = device_status(*card.device);
+  if (before.other_processes.value_or(0) > 0 || before.mps.value_or(false)) {
+    return check_report(unmeasured_report(*card.device, before), options);
+  }
+
+  bool scanning = false;
+  if (where.progress) {
+    card.progress = [&](const Progress& progress) {
+      const double start = scanning ? profile_share_of_progress : 0;
+      const double end = scanning ? 1 : profile_share_of_progress;
+      where.progress({progress.stage, start + (end - start) * progress.fraction});
+    };
+  }
+  Session session(card);
+  Report report = profile(session);
+  scanning = true;
+  try {
+    add_result(report, BandwidthProbe::scan(session));
+  } catch (const Error& error) {
+    report.skipped["memory_map"] = reason::failed;
+    report.errors.emplace_back(error.what());
+  }
+  note_later_status(report.environment.status, session.status());
+  return check_report(report, options);
+}
+
+}  // namespace gpuprobe

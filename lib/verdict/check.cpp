@@ -1,0 +1,42 @@
+#include <gpuprobe/verdict.hpp>
+
+#include "verdict/figure.hpp"
+#include "verdict/findings.hpp"
+#include "verdict/health.hpp"
+#include "verdict/model.hpp"
+
+namespace gpuprobe {
+
+CheckResult check_report(const Report& report, const CheckOptions& options) {
+  verdict::validate(options.tolerances);
+  CheckResult result{.findings = verdict::health_findings(report), .report = report};
+  result.baseline = options.baseline ? options.baseline : verdict::find_recording(report.device);
+  if (result.baseline)
+    result.basis = options.baseline ? CheckBasis::baseline : CheckBasis::recording;
+
+  // What kept a card from being measured at all says enough.
+  if (!report.metrics.empty() || result.findings.empty()) {
+    verdict::Findings gaps;
+    for (const std::string name : verdict::core_metrics) {
+      if (!report.metrics.contains(name) && !verdict::absent_by_design(report, name)) {
+        gaps.push_back(verdict::missing_finding(name, report));
+      }
+    }
+    if (!report.memory_map) {
+      gaps.push_back({.verdict = Verdict::pass,
+                      .reason = finding::missing,
+                      .metric = "memory_map",
+                      .message = "Memory was not scanned."});
+    }
+    verdict::merge(result.findings, gaps);
+    if (result.baseline) {
+      Comparison comparison = compare(*result.baseline, report, options.tolerances);
+      verdict::merge(result.findings, comparison.findings);
+      result.changes = std::move(comparison.changes);
+    }
+  }
+  result.verdict = verdict::conclude_health(result.findings);
+  return result;
+}
+
+}  // namespace gpuprobe

@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <gpuprobe/verdict.hpp>
+#include <gpuprobe/version.hpp>
+#include <map>
+#include <utility>
+
+#include "verdict/group.hpp"
+#include "verdict/health.hpp"
+#include "verdict/model.hpp"
+
+namespace gpuprobe {
+namespace {
+
+using verdict::Entry;
+using verdict::Group;
+
+Report model_of(const Report& report) {
+  Report model{.mode = report.mode, .device = report.device};
+  model.device.uuid.clear();
+  model.device.pci_bus_id.clear();
+  model.device.ordinal = 0;
+  model.environment.library_version = version();
+  return model;
+}
+
+Entry entry_of(const Report& report, const std::string& source, Group& group) {
+  Entry entry{.card = {.host = report.environment.host,
+                       .uuid = report.device.uuid,
+                       .source = source,
+                       .findings = verdict::health_findings(report)},
+              .time = report.environment.time,
+              .power_limit_watts = report.device.power_limit_watts};
+  entry.cells.reserve(report.metrics.size());
+  for (const auto& [name, metric] : report.metrics) {
+    const bool nanoseconds = verdict::compared_in_nanoseconds(name, metric);
+    const std::string unit = nanoseconds ? "ns" : metric.unit;
+    const auto [index, added] =
+        group.column_index.try_emplace({name, metric.method, unit}, group.columns.size());
+    if (added) {
+      group.columns.push_back({name, metric, nanoseconds});
+      group.columns.back().kind.unit = unit;
+    }
+    const verdict::Figure figure = verdict::figure_of(metric, nanoseconds);
+    entry.cells.push_back(
+        {index->second, figure, metric.flags.empty() && verdict::usable(figure.value)});
+  }
+  return entry;
+}
+
+}  // namespace
+
+struct Fleet::State {
+  struct Members {
+    Group group;
+    std::map<std::pair<std::string, std::string>, std::size_t> entry_of_card;  // by host and UUID
+  };
+
+  Tolerances tolerances;
+  std::map<std::string, Members> groups;  // by name
+  verdict::Findings failures;
+};
+
+Fleet::Fleet(const Tolerances& tolerances) : state_(std::make_unique<State>()) {
+  verdict::validate(tolerances);
+  state_->tolerances = tolerances;
+}
+
+Fleet::~Fleet() = default;
+Fleet::Fleet(Fleet&& other) noexcept = default;
+Fleet& Fleet::operator=(Fleet&& other) noexcept = default;
+
+void Fleet::add(const Report& report, const std::string& source) {
+  const std::string mode = report.mode == "default" ? "" : ", " + report.mode + " mode";
+  auto& [group, entry_of_card] = state_->groups[verdict::model_name(report.device) + mode];
+  if (group.entries.empty()) group.model = model_of(report);
+
+  std::size_t index = group.entries.size();
+  if (!report.device.uuid.empty()) {
+    index = entry_of_card.try_emplace({report.environment.host, report.device.uuid}, index)
+                .first->second;
+  }
+  if (index == group.entries.size()) {
+    group.entries.push_back(entry_of(report, source, group));
+  } else {
+    Entry& known = group.entries[index];
+    const int reports = ++known.card.reports;
+    if (report.environment.time < known.time) return;
+    known = entry_of(report, source, group);
+    known.card.reports = reports;
+  }
+  if (group.entries.size() < Group::quorum) {
+    group.whole[index] = report;
+  } else {
+    group.whole.clear();
+  }
+}
+
+void Fleet::add_failure(const std::string& message) {
+  state_->failures.push_back({.reason = finding::no_report, .message = message});
+}
+
+FleetResult Fleet::judge() const {
+  FleetResult result{.findings = state_->failures};
+  if (state_->groups.empty() && result.findings.empty()) {
+    result.findings.push_back({.reason = finding::no_report, .message = "There are no reports."});
+  }
+  result.verdict = verdict::conclude(result.findings);
+  for (const auto& [name, members] : state_->groups) {
+    FleetGroup& group =
+        result.groups.emplace_back(verdict::judge_group(members.group, state_->tolerances));
+    group.name = name;
+    for (const FleetCard& card : group.cards) {
+      result.verdict = verdict::graver(result.verdict, card.verdict);
+    }
+  }
+  std::ranges::stable_sort(result.groups, std::greater(),
+                           [](const FleetGroup& group) { return group.cards.size(); });
+  return result;
+}
+
+}  // namespace gpuprobe

@@ -1,0 +1,50 @@
+// The cards of one model and mode in a fleet: a few numbers of each, and their statistics.
+#pragma once
+
+#include <cstddef>
+#include <gpuprobe/verdict.hpp>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "verdict/figure.hpp"
+#include "verdict/findings.hpp"
+
+namespace gpuprobe::verdict {
+
+// One way of measuring one metric. Figures in different columns cannot be compared.
+struct Column {
+  std::string name;
+  Metric kind;  // for its direction, class, method and label, and the unit that it is compared in
+  bool nanoseconds = false;  // whether the reports have it in cycles
+};
+
+struct Cell {
+  std::size_t column = 0;
+  Figure figure;
+  bool sound = false;  // not flagged, and above zero
+};
+
+// All that is kept of a report.
+struct Entry {
+  FleetCard card;  // with the findings that need no other card
+  std::string time;
+  std::optional<double> power_limit_watts;
+  std::vector<Cell> cells;
+};
+
+struct Group {
+  // With fewer cards, no majority tells the good from the bad.
+  static constexpr std::size_t quorum = 3;
+
+  Report model;  // the mode and what the cards have in common, with no figures
+  std::vector<Column> columns;
+  std::map<std::tuple<std::string, int, std::string>, std::size_t> column_index;
+  std::vector<Entry> entries;
+  std::map<std::size_t, Report> whole;  // by entry, while the group lacks a quorum
+};
+
+FleetGroup judge_group(const Group& group, const Tolerances& tolerances);
+
+}  // namespace gpuprobe::verdict

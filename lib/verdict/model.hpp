@@ -1,0 +1,34 @@
+// When two cards are of one kind, and what every complete report of one holds.
+#pragma once
+
+#include <array>
+#include <gpuprobe/report.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpuprobe::verdict {
+
+// The strict metrics of a default profile. A report does not say what class a skipped metric has.
+inline constexpr std::array core_metrics = {
+    "dram.read",    "dram.write",   "dram.copy",          "l2.read",        "l1.read",
+    "shared.read",  "l1.latency",   "l2.latency",         "shared.latency", "dram.latency",
+    "compute.fp32", "compute.fp64", "divergence.slowdown"};
+
+// Whether the metric was skipped because the card has no such thing, not because the run fell
+// short.
+bool absent_by_design(const Report& report, const std::string& name);
+
+// The core metrics that the run set out to measure and did not.
+std::vector<std::string> cut_short(const Report& report);
+
+// The same name, SM count and MIG state.
+bool same_model(const DeviceInfo& a, const DeviceInfo& b);
+
+// "NVIDIA H100 80GB HBM3 (132 SMs)".
+std::string model_name(const DeviceInfo& device);
+
+// The built-in recording of a healthy card of the same model, memory clock and power limit.
+std::optional<Report> find_recording(const DeviceInfo& device);
+
+}  // namespace gpuprobe::verdict
