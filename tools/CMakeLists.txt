@@ -1,0 +1,14 @@
+# gpuprobe_program(TARGET FILE_NAME sources...)
+# A program that holds the whole library, so that it can be copied to a node alone.
+function(gpuprobe_program target name)
+  add_executable(${target} ${ARGN})
+  gpuprobe_configure(${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(${target} PRIVATE gpuprobe_commands gpuprobe_static)
+  if(GPUPROBE_INSTALL)
+    install(TARGETS ${target} RUNTIME)
+  endif()
+endfunction()
+
+add_subdirectory(gpuprobe)
+add_subdirectory(mpi)

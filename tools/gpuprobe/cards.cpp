@@ -1,0 +1,128 @@
+#include "cards.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <memory>
+
+#include "console.hpp"
+#include "render.hpp"
+#include "values.hpp"
+
+namespace gpuprobe::cli {
+namespace {
+
+std::atomic<bool> interrupted;
+static_assert(std::atomic<bool>::is_always_lock_free, "a signal handler sets it");
+
+// The handler stays for a second signal, since `timeout` and job schedulers send two.
+void catch_interruptions() {
+  struct sigaction action = {};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+// Catches a slip without asking the driver, which may be absent.
+std::string parse_device(const std::string& text) {
+  const bool named = text == "all" || text.starts_with("GPU-") || text.starts_with("MIG-");
+  const bool digits = !text.empty() && text.front() != '-' &&
+                      text.find_first_not_of("0123456789abcdefABCDEF-") == std::string::npos;
+  if (!named && !digits) {
+    refuse(quoted(text) +
+           " is not a card's number, its UUID or 'all'; 'gpuprobe devices' lists them");
+  }
+  return text;
+}
+
+bool skipped_for(const Report& report, const char* why) {
+  return std::ranges::any_of(report.skipped, [&](const auto& skip) { return skip.second == why; });
+}
+
+// Says what went wrong in a run, if anything did.
+Status outcome(const Report& report) {
+  for (const std::string& error : report.errors) complain(error);
+  if (!report.errors.empty()) return Status::no_gpu;
+
+  const bool empty = report.metrics.empty() && report.curves.empty() &&
+                     (!report.memory_map || report.memory_map->chunks.empty());
+  if (skipped_for(report, reason::out_of_memory)) {
+    complain(std::string(empty ? "there is too little device memory to measure"
+                               : "some figures need more device memory") +
+             (report.environment.memory_limit ? "; raise --max-memory" : "; free some"));
+    if (empty) return Status::no_gpu;
+  }
+  if (report.memory_map) {
+    const MemoryVerdict verdict = report.memory_map->verdict;
+    if (verdict == MemoryVerdict::inconclusive) return Status::inconclusive;
+    if (verdict != MemoryVerdict::uniform) return Status::fail;
+  }
+  return empty ? Status::inconclusive : Status::done;
+}
+
+}  // namespace
+
+Options Cards::options() {
+  return {{"-d,--device", "N|UUID|all", "The card (0)", store(device_, parse_device)},
+          {"--max-memory", "SIZE",
+           "The most device memory to use, such as 512MiB. 1G and 1GiB are 2^30 bytes, and 1GB "
+           "is 10^9",
+           store(session_.memory_limit, parse_size)},
+          {"--time-budget", "TIME", "Stop after this long on a card, such as 500ms or 2s",
+           store(session_.time_budget, parse_duration)},
+          {"--seed", "N", "Seeds the random data and chains (1)",
+           store(session_.seed, parse_unsigned)}};
+}
+
+std::vector<int> Cards::ordinals() const {
+  if (device_ != "all") return {find_device(device_)};
+  std::vector<int> all;
+  for (const DeviceInfo& card : list_devices()) all.push_back(card.ordinal);
+  return all;
+}
+
+Status Cards::for_each(const std::function<void(const SessionOptions&)>& measure) const {
+  catch_interruptions();
+  const std::vector<int> chosen = ordinals();
+  Status status = Status::done;
+  for (const int ordinal : chosen) {
+    const std::string card = chosen.size() > 1 ? "card " + std::to_string(ordinal) + ": " : "";
+    try {
+      ProgressLine line(card);
+      SessionOptions where = session_;
+      where.device = ordinal;
+      where.cancel = &interrupted;
+      where.progress = [&line](const Progress& progress) { line.show(progress); };
+      measure(where);
+    } catch (const Error& error) {
+      complain(card + error.what());
+      status = graver(status, status_of(error.code()));
+    }
+    if (interrupted) {
+      complain("interrupted; keeping what was measured");
+      return graver(status, Status::inconclusive);
+    }
+  }
+  return status;
+}
+
+Command reporting(Command command, const std::function<Report(Session&)>& measure) {
+  const auto cards = std::make_shared<Cards>();
+  const auto output = std::make_shared<Output>();
+  command.options = join({command.options, cards->options(), output->options()});
+  command.run = [cards, output, measure] {
+    output->require_writable();
+    std::vector<Report> reports;
+    Status status = cards->for_each([&](const SessionOptions& where) {
+      Session session(where);
+      reports.push_back(measure(session));
+    });
+    write_cards(*output, reports, cards->layout());
+    for (const Report& report : reports) status = graver(status, outcome(report));
+    return status;
+  };
+  return command;
+}
+
+}  // namespace gpuprobe::cli

@@ -1,0 +1,65 @@
+#include <gpuprobe/check.hpp>
+#include <memory>
+
+#include "cards.hpp"
+#include "console.hpp"
+#include "input.hpp"
+#include "render.hpp"
+#include "subcommands.hpp"
+#include "values.hpp"
+
+namespace gpuprobe::cli {
+namespace {
+
+struct Check {
+  Cards cards;
+  Output output;
+  CheckOptions options;
+  std::optional<std::string> baseline;
+  std::optional<std::string> saved;
+
+  Status run() {
+    output.require_writable();
+    if (baseline) options.baseline = read_report(*baseline);
+    std::vector<CheckResult> checks;
+    Status status = Status::done;
+    if (saved) {
+      for (const Report& report : read_reports(*saved)) {
+        checks.push_back(check_report(report, options));
+      }
+    } else {
+      if (output.format() == Format::html) require_one_check_a_page(cards.ordinals().size());
+      status = cards.for_each(
+          [&](const SessionOptions& where) { checks.push_back(check_device(where, options)); });
+    }
+    write_cards(output, checks, cards.layout());
+    for (const CheckResult& check : checks) status = graver(status, status_of(check.verdict));
+    return status;
+  }
+};
+
+}  // namespace
+
+Command check_command() {
+  const auto check = std::make_shared<Check>();
+  const Options own = {
+      {"--baseline", "FILE",
+       "The report to hold the card to. By default a built-in recording of the same kind of card, "
+       "else only the card's own limits",
+       store(check->baseline, parse_path)},
+      {"--report", "FILE", "Judge the saved reports in this file, and measure nothing",
+       store(check->saved, parse_path)},
+      tolerance_option(check->options.tolerances)};
+  return {.name = "check",
+          .summary = "Profile a card, scan its memory, and say whether it is healthy",
+          .examples =
+              "  gpuprobe check\n"
+              "  gpuprobe check --device all --baseline good.json --max-memory 8G\n"
+              "  gpuprobe check -o /var/lib/node_exporter/gpuprobe.prom\n"
+              "\n"
+              "Exit status: 0 pass, 1 fail, 4 inconclusive, as on a busy card.\n",
+          .options = join({own, check->cards.options(), check->output.options()}),
+          .run = [check] { return check->run(); }};
+}
+
+}  // namespace gpuprobe::cli

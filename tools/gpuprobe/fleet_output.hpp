@@ -1,0 +1,26 @@
+// What `gpuprobe fleet` and gpuprobe-mpi do with a fleet's verdict.
+#pragma once
+
+#include <gpuprobe/verdict.hpp>
+#include <optional>
+#include <string>
+
+#include "command.hpp"
+#include "output.hpp"
+
+namespace gpuprobe::cli {
+
+class FleetOutput {
+ public:
+  // --write-baseline and the options of Output. They refer to this object.
+  Options options();
+
+  void require_writable() const;
+  void write(const FleetResult& fleet) const;
+
+ private:
+  Output output_;
+  std::optional<std::string> baseline_;
+};
+
+}  // namespace gpuprobe::cli

@@ -1,0 +1,24 @@
+// Reports named on the command line. The name "-" is standard input.
+#pragma once
+
+#include <gpuprobe/report.hpp>
+#include <gpuprobe/verdict.hpp>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+
+namespace gpuprobe::cli {
+
+// What to call the file in a message.
+std::string source_name(const std::string& path);
+
+std::vector<Report> read_reports(const std::string& path);
+
+// Refuses a file that holds several.
+Report read_report(const std::string& path);
+
+// --tolerance, which refers to the argument.
+Option tolerance_option(Tolerances& tolerances);
+
+}  // namespace gpuprobe::cli
