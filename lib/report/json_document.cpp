@@ -72,7 +72,9 @@ class Document::Builder {
 
   // The position counts the offending character, or one past the end.
   bool parse_error(std::size_t position, const std::string& /*token*/,
-                   const std::exception& /*error*/) {
+                   const nlohmann::json::exception& error) {
+    constexpr int number_overflow = 406;
+    document_.overflowed_ = error.id == number_overflow;
     document_.stopped_at_ = position - 1;
     document_.nodes_.push_back({.kind = Kind::broken, .key = key_});
     while (!open_.empty()) {

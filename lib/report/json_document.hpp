@@ -48,6 +48,8 @@ class Document {
 
   // The value's length, or the position of the character at which it broke.
   [[nodiscard]] std::size_t stopped_at() const { return stopped_at_; }
+  // Whether it broke at a number too large for a double.
+  [[nodiscard]] bool overflowed() const { return overflowed_; }
   // After a break the last node is Kind::broken, and stands for what could not be read.
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
 
@@ -65,6 +67,7 @@ class Document {
   std::vector<Node> nodes_;
   std::string strings_;
   std::size_t stopped_at_ = 0;
+  bool overflowed_ = false;
 };
 
 }  // namespace gpuprobe::json

@@ -130,8 +130,10 @@ class Finder {
     const std::string path = document_.path(report, document_.nodes().back());
     // Python writes NaN and Infinity, printf nan and inf. The parser stops within them.
     const std::size_t token = text_.find_last_of(":,[-\t\r\n ", stop) + 1;
-    for (const std::string_view spelling : {"NaN", "nan", "Inf", "inf"}) {
-      if (text_.substr(token).starts_with(spelling)) fail(stop, path + " must be a finite number");
+    const std::string_view word = text_.substr(token, 3);
+    if (document_.overflowed() || word == "NaN" || word == "nan" || word == "Inf" ||
+        word == "inf") {
+      fail(stop, path + " must be a finite number");
     }
     fail(stop, "the report is truncated or damaged: its JSON is not valid" +
                    (path.empty() ? "" : " at " + path));

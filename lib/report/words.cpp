@@ -37,12 +37,12 @@ bool has_quartiles(const Metric& metric) {
 // Gathers what is known for one line of the header.
 class Clauses {
  public:
-  Clauses& add(bool known, const std::string& clause) {
+  Clauses& add_if(bool known, const std::string& clause) {
     if (known) parts_.push_back(clause);
     return *this;
   }
   Clauses& add(const std::string& before, const std::string& value, const char* after = "") {
-    return add(!value.empty(), before + value + after);
+    return add_if(!value.empty(), before + value + after);
   }
   template <class T>
   Clauses& add(const std::string& before, const std::optional<T>& value, const char* after = "") {
@@ -56,14 +56,14 @@ class Clauses {
 
 std::string card(const DeviceInfo& device) {
   return Clauses()
-      .add(device.compute_capability > 0, "sm_" + std::to_string(device.compute_capability))
-      .add(device.sm_count > 0, std::to_string(device.sm_count) + " SMs")
+      .add_if(device.compute_capability > 0, "sm_" + std::to_string(device.compute_capability))
+      .add_if(device.sm_count > 0, std::to_string(device.sm_count) + " SMs")
       .add("", device.sm_clock_mhz, " MHz peak")
-      .add(device.memory_bytes > 0, text::size(static_cast<double>(device.memory_bytes)))
-      .add(device.ecc.has_value(), device.ecc.value_or(false) ? "ECC on" : "ECC off")
+      .add_if(device.memory_bytes > 0, text::size(static_cast<double>(device.memory_bytes)))
+      .add_if(device.ecc.has_value(), device.ecc.value_or(false) ? "ECC on" : "ECC off")
       .add("", device.power_limit_watts, " W limit")
-      .add(device.mig.value_or(false), "a MIG slice")
-      .add(device.integrated.value_or(false), "integrated")
+      .add_if(device.mig.value_or(false), "a MIG slice")
+      .add_if(device.integrated.value_or(false), "integrated")
       .text();
 }
 
@@ -75,7 +75,7 @@ std::string state(const DeviceStatus& status) {
                 status.pcie_max_width > status.pcie_width ? " (narrowed)" : "");
   }
   if (status.other_processes > 0) clauses.add("other processes: ", status.other_processes);
-  clauses.add(status.mps.value_or(false), "shared through MPS");
+  clauses.add_if(status.mps.value_or(false), "shared through MPS");
   for (const std::string& code : status.throttle_reasons.value_or(std::vector<std::string>{})) {
     clauses.add("", throttle_reason(code));
   }

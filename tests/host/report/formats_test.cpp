@@ -1,0 +1,182 @@
+// Text helpers, the table, CSV, Prometheus and the page's content.
+#include <cmath>
+#include <gpuprobe/page.hpp>
+#include <gpuprobe/report_io.hpp>
+#include <sstream>
+
+#include "expect.hpp"
+#include "report/page/scale.hpp"
+#include "report/text.hpp"
+#include "samples.hpp"
+
+using namespace gpuprobe;
+
+namespace {
+
+std::string tick_labels(const page::Scale& scale) {
+  std::vector<std::string> labels;
+  for (const page::Scale::Tick& tick : scale.ticks()) labels.push_back(tick.label);
+  return text::join(labels, "|");
+}
+
+void check_order(const std::string& text, std::initializer_list<const char*> parts) {
+  std::size_t at = 0;
+  for (const char* part : parts) {
+    INFO(part);
+    at = text.find(part, at);
+    REQUIRE(at != std::string::npos);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("numbers have sensible digits") {
+  CHECK(text::number(32838.4) == "32838");
+  CHECK(text::number(23) == "23.0");
+  CHECK(text::number(99.97) == "100");
+  CHECK(text::number(-0.51234) == "-0.512");
+  CHECK(text::number(NAN) == "n/a");
+  CHECK(text::stored_number(3213.123456) == "3213.12");
+  CHECK(text::stored_number(85899345921) == "85899345921");
+  CHECK(text::stored_number(1e20) == "1e+20");
+  CHECK(text::size(1536) == "1.5 KiB");
+  CHECK(text::size(1048575) == "1 MiB");
+  CHECK(text::size_range(240 << 10, 320 << 10) == "240-320 KiB");
+  CHECK(text::size_range(768 << 10, 1 << 20) == "768 KiB-1 MiB");
+  CHECK(text::quantity(31.26, "x") == "31.3x");
+  CHECK(text::signed_percent(-0.0001) == "+0.0%");
+  CHECK(text::signed_percent(-0.05) == "-5.0%");
+}
+
+TEST_CASE("users' text is made safe") {
+  CHECK(text::printable("é\x1b\xc2\x9b\xe2\x80\xa8") == R"(é\x1b\x9b\u2028)");
+  for (const char* invalid : {"\xc0\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2\x82"}) {
+    CHECK(!text::is_utf8(invalid));
+    CHECK(text::is_utf8(text::valid_utf8(invalid)));
+  }
+  for (const std::string formula : {"=A1", "+1", "-1", "@x", " =A1"}) {
+    CHECK(text::csv_field(formula) == "'" + formula);
+  }
+  CHECK(text::csv_field("a;=\"b\"") == R"("a;=""b""")");
+  CHECK(text::prometheus_label("a\"\\\n") == R"("a\"\\\n")");
+  CHECK(text::html("<a href='x'>&\"") == "&lt;a href=&#39;x&#39;&gt;&amp;&quot;");
+  CHECK(text::width("é日本") == 5);
+  CHECK(text::wrap("one two three abcdefghijk", "- ", 2, 10) ==
+        "- one two\n  three\n  abcdefgh\n  ijk\n");
+}
+
+TEST_CASE("the table tells the whole story in words") {
+  const std::string table = to_table(samples::whole());
+  check_order(table, {"Example Card", "node-1", "driver 580.1", "PCIe 4 x8 (narrowed)",
+                      "\nBandwidth", "DRAM read", "DRAM copy", "\nLatency", "\nCaches", "\nLaunch",
+                      "\nArithmetic", "\nMemory map", "\nSkipped", "\nErrors"});
+  check_has(table, {" 3000 GB/s      1.0%  93.8% of 3200 GB/s\n", " 700 cycles    1.0%  350 ns\n",
+                    " 32-64 MiB             the driver says 50 MiB\n", "wgmma, burst",
+                    "! unstable: sampling ended", "! from_the_future", "a_new_reason: tlb.reach",
+                    "not observed on this card: l2.far_latency", "8 GiB scanned in 8 chunks, 10.0%",
+                    "2400 GB/s       80.0%  ! slow", "from 1 GiB: 3", "the atomic probe failed"});
+  CHECK(!has(table, "Global latency"));
+
+  Report one_probe = samples::whole();
+  one_probe.mode = "custom";
+  one_probe.metrics["bare.metric"].value = 7;
+  check_has(to_table(one_probe), {"latency (cycles)", "1 MiB               300  ! clock moved\n",
+                                  "\nOther\n  bare.metric"});
+}
+
+TEST_CASE("the table keeps to 80 columns and cannot steer a terminal") {
+  Report report = samples::awkward();
+  report.mode = "custom";
+  report.metrics["huge"] = {{-1e300, -1e301, 0, 5, 1e-300, {}, 1e-300}, std::string(200, 'u')};
+  std::istringstream lines(to_table(report));
+  for (std::string line; std::getline(lines, line);) {
+    INFO(line);
+    CHECK(text::width(line) <= 80);
+    CHECK(text::printable(line) == line);
+  }
+}
+
+TEST_CASE("CSV has a row for everything") {
+  Report second = samples::whole();
+  second.environment.host = "@node";
+  second.metrics["negative"].value = -2;
+  const std::string csv = to_csv({samples::whole(), second});
+  check_has(csv, {"\nmetric,dram.read,3000,GB/s,2970,3030,9,3200,2000,,,,higher,strict,1,,node-1,"
+                  "Example Card,GPU-0123,2026-01-31T12:00:00Z,default\n",
+                  "\nskipped,l2.far_latency,,,,,,,,,,,,,,not_observed,",
+                  "\ncurve,latency.global,300,cycles,,,,,,1048576,bytes,clock_moved,",
+                  "\nchunk,errors,3,count,,,,,,1073741824,bytes,",
+                  "\nsegment,relative_speed,0.8,x,,,,,,6442450944,bytes,slow,",
+                  "\nmetric,negative,-2,", ",'@node,"});
+  CHECK(csv.rfind("kind,name,") == 0);
+}
+
+TEST_CASE("Prometheus gets base units, and each series once") {
+  Report earlier = samples::whole();
+  earlier.environment.time = "2025-01-01T00:00:00Z";
+  earlier.metrics["dram.read"].value = 1;
+  Report other = earlier;
+  other.device.uuid = "GPU-4567";
+  const std::string text = to_prometheus({samples::whole(), earlier, other});
+  const auto check_series = [&](const std::string& family, const std::string& rest) {
+    const std::string card = R"({uuid="GPU-0123",device="Example Card",host="node-1")";
+    check_has(text, {("\ngpuprobe_" + family + card + rest + "\n").c_str()});
+  };
+  check_series("bandwidth_bytes_per_second", R"(,metric="dram.read"} 3000000000000)");
+  check_series("time_seconds", R"(,metric="launch.stream"} 2e-06)");
+  check_series("time_seconds", R"(,metric="dram.latency"} 3.5e-07)");
+  check_series("operations_per_second", R"(,metric="compute.fp32"} 6e+13)");
+  check_series("share_of_limit_ratio", R"(,metric="dram.read"} 0.9375)");
+  check_series("flag", R"(,metric="dram.copy",flag="unstable"} 1)");
+  check_series("memory_verdict", R"(,verdict="slow"} 1)");
+  check_series("run_timestamp_seconds", "} 1769860800");
+  check_order(text, {"GPU-4567"});
+  CHECK(text.find("# TYPE gpuprobe_flag ") == text.rfind("# TYPE gpuprobe_flag "));
+}
+
+TEST_CASE("an axis has round ticks") {
+  using page::Scale;
+  using page::Spacing;
+  CHECK(tick_labels(Scale({30, 700}, Spacing::from_zero, false, true)) == "0|200|400|600");
+  CHECK(tick_labels(Scale({3001, 3003.5}, Spacing::fitted, false, false)) ==
+        "3001|3001.5|3002|3002.5|3003|3003.5");
+  const Scale sizes({4096, 65536, 1 << 28}, Spacing::as_swept, true, false);
+  CHECK(tick_labels(sizes) == "4 KiB|64 KiB|1 MiB|16 MiB|256 MiB");
+  CHECK(sizes.position(1 << 20) == Approx(50));
+  CHECK(tick_labels(Scale({0, 1, 2, 16}, Spacing::as_swept, false, false)) == "0|1|2|4|8|16");
+}
+
+TEST_CASE("the page leads with the verdict and marks the levels") {
+  const Report report = samples::whole();
+  check_order(
+      to_html(samples::check(report)),
+      {"<h1>Example Card", "<h2>fail", "dram.read is 10% too low", "class=\"tiles\"",
+       "Latency staircase", "L2 32-64 MiB", "DRAM 700 cycles", "Bandwidth against footprint",
+       "Memory map", "20.0% slower", "Launch knee", "Break-even 4000 cycles", "Grid barriers",
+       "Divergence", "Roofline", "FP32: 60.0 TFLOP/s from 20.0 FLOP/B",
+       "A curve of a later release", "Every figure", "l2.far_latency"});
+  check_has(to_html(samples::comparison(report)),
+            {"700 cycles at 256 MiB, Global memory (baseline)", "630 cycles at 256 MiB", "-10.0%",
+             "10.0% worse than the baseline"});
+  check_has(to_html(samples::fleet(report)),
+            {"<h1>300 cards", "2700 GB/s: node-1 GPU-0123", "fails at 2880 GB/s"});
+}
+
+TEST_CASE("no format writes a number that is not finite") {
+  for (const double extreme : {0.0, -1.0, 5e-324, 1e308, double{INFINITY}, double{NAN}}) {
+    Report report = samples::whole();
+    report.mode = "custom";
+    for (auto& entry : report.metrics) entry.second.limit = entry.second.clock_mhz = extreme;
+    for (auto& entry : report.curves) entry.second.points[1] = {extreme, extreme};
+    report.metrics["l2.read"].value = report.metrics["dram.latency"].value = extreme;
+    report.memory_map->chunks[0].dram_read = report.memory_map->coverage = extreme;
+    for (const std::string& text :
+         {to_json(report), to_table(report), to_csv(report), to_prometheus(report),
+          to_html(samples::comparison(report)), to_html(samples::fleet(report))}) {
+      INFO(extreme);
+      for (const char* word : {"nan%", "inf%", "nan,", "inf,", " nan", " inf ", " inf\n"}) {
+        CHECK(!has(text, word));
+      }
+    }
+  }
+}

@@ -1,0 +1,24 @@
+// Made-up reports and verdicts that exercise the formats. None of their figures was measured.
+#pragma once
+
+#include <gpuprobe/report.hpp>
+#include <gpuprobe/verdict.hpp>
+#include <string>
+
+namespace gpuprobe::samples {
+
+// Has every key of the format, and every chart of the page.
+Report whole();
+
+// Markup, a formula, quotes, a terminal escape and a byte that is not UTF-8.
+inline const std::string awkward_text = "=1+1,\"<img src=x>'&\\\n\x1b[31m\xff";
+
+// whole(), with that in each kind of text.
+Report awkward();
+
+// Failing verdicts in which the report's card is 10% slow. The fleet has 300 cards.
+Comparison comparison(const Report& report);
+CheckResult check(const Report& report);
+FleetResult fleet(const Report& report);
+
+}  // namespace gpuprobe::samples
