@@ -1,0 +1,3 @@
+gpuprobe_test(verdict LABEL host
+  SOURCES check.cpp compare.cpp fleet.cpp
+  MODULES verdict report stats support)
