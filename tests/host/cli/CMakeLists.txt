@@ -1,0 +1,16 @@
+set(command_folder ${PROJECT_SOURCE_DIR}/tools/gpuprobe)
+gpuprobe_test(cli_values LABEL host SOURCES values_test.cpp ${command_folder}/values.cpp)
+target_include_directories(test_cli_values PRIVATE ${command_folder})
+
+find_program(GPUPROBE_SYSTEM_PYTHON python3 HINTS /usr/bin)
+if(GPUPROBE_SYSTEM_PYTHON AND TARGET gpuprobe_cli)
+  set(scripts usage files)
+  if(NOT GPUPROBE_SANITIZE)  # Open MPI's own leaks would be reported.
+    list(APPEND scripts mpi)
+  endif()
+  foreach(script IN LISTS scripts)
+    add_test(NAME host.cli_${script} COMMAND ${GPUPROBE_SYSTEM_PYTHON} -B
+      ${CMAKE_CURRENT_SOURCE_DIR}/${script}_test.py $<TARGET_FILE_DIR:gpuprobe_cli>)
+    set_tests_properties(host.cli_${script} PROPERTIES LABELS host SKIP_RETURN_CODE 77)
+  endforeach()
+endif()

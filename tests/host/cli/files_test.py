@@ -1,0 +1,143 @@
+"""show, check, compare and fleet on saved reports."""
+
+import csv
+import io
+import json
+import os
+import shutil
+from pathlib import Path
+
+from harness import Case, Json, main
+
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+RECORDING = Path(__file__).resolve().parents[3] / "docs/results/h100.json"
+HOSTILE = '=cmd|"<script>alert(1)</script>",\x1b[2J\n\\'
+VERDICTS = (("check", "--report", "slow.json"), ("compare", "good.json", "slow.json"), ("fleet", "cards"))
+
+
+def card(number: int, speed: float = 1, host: str = "") -> Json:
+    """The recording as another card, whose DRAM reads at some fraction of the speed."""
+    report: Json = json.loads(RECORDING.read_text())
+    report["device"]["uuid"] = f"GPU-{number}"
+    report["environment"]["host"] = host or f"node{number}"
+    for key in ("value", "low", "high"):
+        report["metrics"]["dram.read"][key] *= speed
+    return report
+
+
+class Files(Case):
+    def setUp(self) -> None:
+        super().setUp()
+        self.save("good.json", card(0))
+        self.save("slow.json", card(9, 0.95, HOSTILE))
+        self.save("cards/a.json", card(1), card(2))
+        self.save("cards/rack/b.log", card(3), card(9, 0.95, HOSTILE))
+
+    def save(self, name: str, *reports: Json) -> None:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(json.dumps(report) + "\n" for report in reports))
+
+
+class Show(Files):
+    def test_the_format_follows_the_option_then_the_files_name(self) -> None:
+        for name, extension in (("table", "txt"), ("json", "json"), ("csv", "csv"),
+                                ("prometheus", "prom"), ("html", "html")):  # fmt: skip
+            text = self.gpuprobe(0, "show", "good.json", "--format", name).stdout
+            self.assertIn("node0", text)
+            self.assertEqual(self.gpuprobe(0, "show", "good.json", "-o", f"out.{extension}").stdout, "")
+            self.assertEqual((self.folder / f"out.{extension}").read_text(), text)
+        self.gpuprobe(0, "--format", "csv", "show", "good.json", "-o", "out.json")
+        self.assertEqual((self.folder / "out.json").read_text(), (self.folder / "out.csv").read_text())
+
+    def test_several_reports_on_standard_input_stay_one_a_line(self) -> None:
+        log = "job 12 started\n" + (self.folder / "cards/a.json").read_text()
+        lines = self.gpuprobe(0, "show", "-", "-f", "json", stdin=log).stdout.splitlines()
+        self.assertEqual([json.loads(line)["device"]["uuid"] for line in lines], ["GPU-1", "GPU-2"])
+
+    def test_a_file_may_have_a_commands_name(self) -> None:
+        self.save("check", card(4))
+        self.assertIn("node4", self.gpuprobe(0, "show", "check").stdout)
+
+    def test_bad_files_are_named_and_the_output_is_kept(self) -> None:
+        good = (self.folder / "good.json").read_text()
+        (self.folder / "cut.json").write_text(good[:900])
+        self.save("other.json", {"name": "something else"})
+        self.save("newer.json", card(1) | {"version": 2})
+        for name in ("absent.json", "cut.json", "other.json", "newer.json", "cards"):
+            self.refused(2, name, "show", name, "-o", "good.json")
+            self.refused(2, name, "compare", "good.json", name)
+        self.refused(2, "standard input", "show", "-")
+        self.refused(2, "holds 2 reports", "compare", "good.json", "cards/a.json")
+        self.assertEqual((self.folder / "good.json").read_text(), good)
+
+
+class Verdicts(Files):
+    def test_compare_has_a_status_for_each_verdict(self) -> None:
+        self.save("quick.json", card(1) | {"mode": "quick"})
+        self.assertRegex(self.gpuprobe(0, "compare", "slow.json", "good.json").stdout, "^PASS")
+        self.assertRegex(self.gpuprobe(1, "compare", "good.json", "slow.json").stdout, "^FAIL")
+        self.assertRegex(self.gpuprobe(4, "compare", "good.json", "quick.json").stdout, "^INCONCLUSIVE")
+        self.gpuprobe(1, "compare", "good.json", "slow.json", "--tolerance", "5%")
+        self.gpuprobe(0, "compare", "-t", "launch=1%", "-t", "6", "good.json", "slow.json")
+
+    def test_a_check_names_its_basis_and_reads_as_a_report(self) -> None:
+        text = self.gpuprobe(1, "check", "--report", "slow.json", "-f", "json").stdout
+        check = json.loads(text)
+        self.assertEqual((check["verdict"], check["basis"]), ("fail", "recording"))
+        first = check["findings"][0]
+        self.assertEqual((first["reason"], first["metric"]), ("worse", "dram.read"))
+        self.assertAlmostEqual(first["value"] / first["expected"], 0.95, places=4)
+        self.gpuprobe(0, "check", "--report", "-", "--baseline", "slow.json", stdin=text)
+
+    def test_a_damaged_file_is_named_and_the_rest_are_judged(self) -> None:
+        (self.folder / "cards/0.json").write_text('{"format": "gpuprobe-report", "vers')
+        (self.folder / "cards/.hidden").write_text("passed over")
+        (self.folder / "cards/loop").symlink_to(".")
+        os.mkfifo(self.folder / "cards/pipe")
+        result = self.gpuprobe(2, "fleet", "cards", "good.json", "-f", "json")
+        self.assertRegex(result.stderr, r"\A[^\n]*cards/0.json[^\n]*\n\Z")
+        fleet = json.loads(result.stdout)
+        self.assertEqual([found["reason"] for found in fleet["findings"]], ["no_report"])
+        verdicts = {one["uuid"]: one["verdict"] for one in fleet["groups"][0]["cards"]}
+        self.assertEqual(verdicts, {f"GPU-{n}": "pass" for n in range(4)} | {"GPU-9": "fail"})
+
+    def test_an_empty_folder_does_not_pass(self) -> None:
+        (self.folder / "empty").mkdir()
+        self.refused(2, "empty", "fleet", "empty")
+
+    def test_a_fleets_baseline_serves_compare(self) -> None:
+        self.gpuprobe(1, "fleet", "cards", "--write-baseline", "base.json")
+        self.gpuprobe(0, "compare", "base.json", "good.json")
+        self.gpuprobe(1, "compare", "base.json", "slow.json")
+
+    def test_names_stay_text(self) -> None:
+        for command in VERDICTS:
+            with self.subTest(command[0]):
+                self.assert_fits_a_terminal(self.gpuprobe(1, *command).stdout)
+                self.assertNotIn("<script>", self.gpuprobe(1, *command, "-f", "html").stdout)
+                parsed = json.loads(self.gpuprobe(1, *command, "-f", "json").stdout)
+                self.assertIn(json.dumps(HOSTILE), json.dumps(parsed))
+                rows = list(csv.reader(io.StringIO(self.gpuprobe(1, *command, "-f", "csv").stdout)))
+                self.assertEqual({len(row) for row in rows}, {len(rows[0])})
+                self.assertEqual([cell for row in rows for cell in row if cell.startswith("=")], [])
+
+    def test_any_locale_gives_the_same_output(self) -> None:
+        for command in VERDICTS:
+            for name in ("table", "json", "csv"):
+                plain = self.gpuprobe(1, *command, "-t", "4.5%", "-f", name, LC_ALL="C").stdout
+                for locale in ("de_DE.UTF-8", "no such locale"):
+                    result = self.gpuprobe(1, *command, "-t", "4.5%", "-f", name, LC_ALL=locale)
+                    self.assertEqual(result.stdout, plain)
+
+    def test_promtool_accepts_the_verdicts(self) -> None:
+        if not shutil.which("promtool"):
+            self.skipTest("promtool is not installed")
+        for command in (("check", "--report", "cards/rack/b.log"), ("fleet", "cards")):
+            text = self.gpuprobe(1, *command, "-f", "prometheus").stdout
+            self.assertRegex(text, r'gpuprobe_verdict\{uuid="GPU-9".*verdict="fail"\} 1\n')
+            self.call(0, "promtool", "check", "metrics", stdin=text)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""gpuprobe-mpi under a real Open MPI, with any GPU hidden."""
+
+import os
+import sys
+
+from harness import BIN, SKIPPED, Case, main, mpirun
+
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+class Mpi(Case):
+    def test_every_rank_without_a_gpu_is_reported(self) -> None:
+        result = self.call(3, *mpirun(), "-n", "3", BIN / "gpuprobe-mpi", "-o", "fleet.json")
+        for rank in range(3):
+            self.assertRegex(result.stderr, rf"gpuprobe: rank {rank} on \S+: .*(driver|card|GPU)")
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_an_unwritable_output_ends_every_rank_at_once(self) -> None:
+        result = self.call(2, *mpirun(), "-n", "2", BIN / "gpuprobe-mpi", "--reports", "absent/a")
+        self.assertEqual(result.stderr.count("absent/a"), 1)
+        self.assertNotIn("gpuprobe: rank", result.stderr)
+
+
+if __name__ == "__main__":
+    if not mpirun():
+        print("skipped: Open MPI is not installed")
+        sys.exit(SKIPPED)
+    main()

@@ -1,0 +1,100 @@
+"""The programs' help and refusals, with any GPU hidden."""
+
+import os
+import subprocess
+
+from harness import BIN, EXAMPLES, PROBES, Case, main
+
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+NO_GPU = "driver|card|GPU"
+
+
+class Help(Case):
+    def test_every_command_has_help_with_examples(self) -> None:
+        commands = ["", "run", "devices", "scan", "show", "check", "compare", "fleet"]
+        for command in commands + [f"run {probe}" for probe in PROBES]:
+            with self.subTest(command):
+                text = self.gpuprobe(0, *command.split(), "--help").stdout
+                self.assertIn(f"Usage: gpuprobe {command}", text)
+                self.assertIn("Examples:\n  gpuprobe", text)
+                self.assert_fits_a_terminal(text)
+
+    def test_each_probes_example_is_accepted(self) -> None:
+        for probe in PROBES:
+            example = self.gpuprobe(0, "run", probe, "--help").stdout.splitlines()[-1]
+            self.refused(3, NO_GPU, *example.split()[1:])
+
+    def test_aliases(self) -> None:
+        self.assertIn("gpuprobe run latency", self.gpuprobe(0, "run", "pointer-chase", "-h").stdout)
+
+    def test_version(self) -> None:
+        self.assertRegex(self.gpuprobe(0, "--version").stdout, r"\Agpuprobe \d+\.\d+\.\d+\n\Z")
+
+    def test_a_failed_write_is_noticed(self) -> None:
+        for program in ("gpuprobe", "divergence"):
+            with open("/dev/full", "w") as full:
+                result = subprocess.run([BIN / program, "--help"], stdout=full, stderr=subprocess.PIPE)
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(b"cannot write to standard output", result.stderr)
+
+
+class Refusals(Case):
+    """Status 2, not 3, shows that the mistake was found before the GPU was looked for."""
+
+    def test_bad_usage(self) -> None:
+        for cause, line in (
+            ("unknown option '--fast'", "--fast"),
+            ("'profil' is not one of run, ", "profil"),
+            ("needs one of launch, ", "run"),
+            ("'warp' is not one of launch, ", "run warp"),
+            ("cannot be combined", "--quick --full"),
+            ("--quick does not apply to scan", "--quick scan"),
+            ("--seed is given more than once", "--seed 1 scan --seed 2"),
+            ("--format: 'xml' is not one of table, ", "--format xml"),
+            ("--format", "--format"),
+            ("--device: 'first'", "--device first"),
+            ("--device: '-1'", "--device=-1"),
+            ("--max-memory: '0'", "--max-memory 0"),
+            ("--time-budget: 'soon'", "check --time-budget soon"),
+            ("--size: '900T'", "run bandwidth --size 900T"),
+            ("--grid-size: '0'", "run barrier --grid-size 4,0"),
+            ("--only: 'l3'", "run bandwidth --only dram,l3"),
+            ("FILE is missing", "show"),
+            ("unexpected argument 'b'", "show a b"),
+            ("PATH is missing", "fleet"),
+            ("--tolerance: 'speed'", "compare a b --tolerance speed=5%"),
+            ("only one of the two", "compare - -"),
+            ("absent.json", "check --baseline absent.json"),
+        ):
+            self.refused(2, cause, *line.split())
+        self.refused(2, "name is empty", "-o", "")
+        self.refused(2, r"\\x1b", "\x1b[2J")
+
+    def test_an_unwritable_output(self) -> None:
+        for command in ([], ["scan"], ["check"], ["devices"], ["run", "launch"]):
+            self.refused(2, "absent/out.json", *command, "-o", "absent/out.json")
+            self.refused(2, "directory|folder", *command, "-o", ".")
+
+    def test_without_a_gpu_nothing_is_written_or_lost(self) -> None:
+        old = self.folder / "old.json"
+        old.write_text("kept")
+        for line in ("", "--quick", "--device all", "devices", "scan", "check", "-d 0 run -f csv tlb"):
+            self.refused(3, NO_GPU, *line.split(), "-o", "old.json")
+        self.refused(3, NO_GPU, "--max-memory", "1.5 gb", "-o", "new.json")
+        self.assertEqual(list(self.folder.iterdir()), [old])
+        self.assertEqual(old.read_text(), "kept")
+
+
+class Examples(Case):
+    def test_help_and_refusals(self) -> None:
+        for example in EXAMPLES:
+            self.assertIn("--device=", self.call(0, BIN / example, "--help").stdout)
+            self.refused(2, "unknown option --fast", "--fast", program=example)
+            self.refused(2, "needs a value", "--device", program=example)
+            self.refused(3, NO_GPU, "--device=0", program=example)
+        for wrong in ("--i=0", "--block-size=", "--grid-size=4294967297", "--i=1x"):
+            self.refused(2, "whole number", wrong, program="grid_barrier")
+
+
+if __name__ == "__main__":
+    main()
