@@ -3,6 +3,7 @@
 
 #include <array>
 #include <gpuprobe/report.hpp>
+#include <gpuprobe/verdict.hpp>
 #include <string_view>
 #include <utility>
 
@@ -30,6 +31,17 @@ constexpr auto spellings(MemoryVerdict /*tag*/) {
                     std::pair{MemoryVerdict::slow, "slow"},
                     std::pair{MemoryVerdict::corrupt, "corrupt"},
                     std::pair{MemoryVerdict::inconclusive, "inconclusive"}};
+}
+
+constexpr auto spellings(Verdict /*tag*/) {
+  return std::array{std::pair{Verdict::pass, "pass"}, std::pair{Verdict::fail, "fail"},
+                    std::pair{Verdict::inconclusive, "inconclusive"}};
+}
+
+constexpr auto spellings(Outcome /*tag*/) {
+  return std::array{std::pair{Outcome::same, "same"}, std::pair{Outcome::better, "better"},
+                    std::pair{Outcome::worse, "worse"},
+                    std::pair{Outcome::not_judged, "not_judged"}};
 }
 
 template <class Enum>

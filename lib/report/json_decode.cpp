@@ -39,7 +39,9 @@ class Decoder {
   }
 
   void expect(const Node& node, Kind kind, const char* wanted) const {
-    if (node.kind != kind) fail(node, std::string("must be ") + wanted);
+    if (node.kind == kind) return;
+    fail(node,
+         std::string("must be ") + wanted + (node.kind == Kind::string ? ", not a string" : ""));
   }
 
   // Tools that know only doubles write 132 as 132.0.
@@ -51,6 +53,7 @@ class Decoder {
         node.number >= Limits::min() && node.number < std::ldexp(1, Limits::digits)) {
       return static_cast<T>(node.number);
     }
+    if (node.kind != Kind::count) expect(node, Kind::number, "a whole number");
     fail(node, "must be a whole number from " + std::to_string(Limits::min()) + " to " +
                    std::to_string(Limits::max()));
   }

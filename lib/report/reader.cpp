@@ -52,10 +52,11 @@ class Finder {
   }
 
  private:
-  [[noreturn]] void fail(std::size_t at, const std::string& cause) const {
+  [[noreturn]] void fail(std::size_t at, const std::string& cause,
+                         const char* where = ", line ") const {
     const auto line = 1 + std::count(text_.begin(), text_.begin() + at, '\n');
     throw Error(ErrorCode::invalid_report,
-                source_ + ", line " + std::to_string(line) + ": " + text::printable(cause));
+                source_ + where + std::to_string(line) + ": " + text::printable(cause));
   }
 
   // Spares the parser a log's "[INFO]" and "${name}".
@@ -92,7 +93,8 @@ class Finder {
         reports_.push_back(json::decode(document_, node));
       } catch (const Error& error) {
         const std::string path = document_.path(root(), node);
-        fail(start, (path.empty() ? "" : "in " + path + ", ") + error.what());
+        fail(start, (path.empty() ? "" : "in " + path + ", ") + error.what(),
+             ", in the JSON from line ");
       }
       return;
     }

@@ -158,6 +158,11 @@ const std::string& label(const std::string& name, const Metric& metric) {
   return metric.label.empty() ? name : metric.label;
 }
 
+std::string full_label(const std::string& name, const Metric& metric) {
+  if (metric.group.empty() || metric.label.empty()) return label(name, metric);
+  return metric.group + ": " + metric.label;
+}
+
 bool is_bracket(const Metric& metric) {
   return metric.unit == "bytes" && has_quartiles(metric) && metric.low < metric.high;
 }

@@ -21,6 +21,8 @@ std::string sentence(std::string clause);
 
 // The metric's label, or its name if it has none.
 const std::string& label(const std::string& name, const Metric& metric);
+// The same where no heading gives its group: "Divergence: One thread a path".
+std::string full_label(const std::string& name, const Metric& metric);
 
 // Whether `low` and `high` bracket a size, and are not quartiles.
 bool is_bracket(const Metric& metric);

@@ -146,7 +146,7 @@ class Plot {
     for (std::size_t i = 0; i < std::min(chart_.bands.size(), most_band_labels); ++i) {
       const Band& band = chart_.bands[i];
       const double row = static_cast<double>(i) * label_height * 1.2;
-      const double y = chart_.band_labels_top ? label_height + row : 97 - row;
+      const double y = chart_.band_labels_top ? label_height + row : 89 - row;
       out += left(band.low) + left(band.high) > 100
                  ? label("note end", left(band.low), y, -4, 0, band.label)
                  : label("note", left(band.high), y, 4, 0, band.label);
@@ -172,7 +172,7 @@ class Plot {
       const auto covers = [y](double other) { return std::abs(other - y) < label_height; };
       if (guide.baseline || std::any_of(taken.begin(), taken.end(), covers)) continue;
       taken.push_back(y);
-      out += chart_.guide_labels_right ? label("note end", 100, y, 0, -4, guide.label)
+      out += chart_.guide_labels_right ? label("note end", 100, y, 0, -6, guide.label)
                                        : label("note", 0, y, 4, -6, guide.label);
     }
     return out;

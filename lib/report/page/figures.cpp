@@ -32,11 +32,11 @@ void add_memory_map(Chart& chart, const MemoryMap& map, bool baseline) {
       chart.bands.push_back({from, from + static_cast<double>(piece.bytes), label, true});
   };
   for (const MemoryChunk& chunk : map.chunks) {
-    const auto offset = static_cast<double>(chunk.offset);
+    const double middle = static_cast<double>(chunk.offset) + static_cast<double>(chunk.bytes) / 2;
     const std::string errors =
         chunk.errors > 0 ? "wrong words: " + std::to_string(chunk.errors) : "";
-    if (chunk.dram_read) dram.points.push_back({offset, *chunk.dram_read, "", errors});
-    if (chunk.l2_read) l2.points.push_back({offset, *chunk.l2_read});
+    if (chunk.dram_read) dram.points.push_back({middle, *chunk.dram_read, "", errors});
+    if (chunk.l2_read) l2.points.push_back({middle, *chunk.l2_read});
     if (chunk.errors > 0) add_band(chunk, errors);
   }
   for (const MemorySegment& segment : map.segments) {

@@ -67,10 +67,11 @@ Chart distribution_chart(const FleetGroup& group, const Distribution& distributi
     }
   }
   const auto metric = group.baseline.metrics.find(distribution.metric);
-  Chart chart{metric == group.baseline.metrics.end() ? distribution.metric
-                                                     : words::label(metric->first, metric->second),
+  Chart chart{metric == group.baseline.metrics.end()
+                  ? distribution.metric
+                  : words::full_label(metric->first, metric->second),
               "Median " + quantity(distribution.median) + ", deviation " +
-                  quantity(distribution.deviation) + ", " + cards(values.size()) + ".",
+                  quantity(distribution.deviation) + ".",
               {distribution.metric, distribution.unit, Spacing::fitted},
               {"cards", "count"},
               {histogram(values, distribution), outliers}};
@@ -79,6 +80,17 @@ Chart distribution_chart(const FleetGroup& group, const Distribution& distributi
     chart.bands.push_back({*threshold, *threshold, "fails at " + quantity(*threshold), true});
   }
   return chart;
+}
+
+// Those with outliers first.
+std::string distributions(const FleetGroup& group) {
+  std::string alarming;
+  std::string others;
+  for (const Distribution& distribution : group.distributions) {
+    const Chart chart = distribution_chart(group, distribution);
+    (chart.series.back().points.empty() ? others : alarming) += draw(chart);
+  }
+  return alarming + others;
 }
 
 struct Tally {
@@ -120,10 +132,7 @@ std::string to_html(const FleetResult& fleet) {
                                  tile("Inconclusive", std::to_string(unsure.count), "") +
                                  tile("Groups", std::to_string(fleet.groups.size()), ""));
   for (const FleetGroup& group : fleet.groups) {
-    std::string figures;
-    for (const Distribution& distribution : group.distributions) {
-      figures += draw(distribution_chart(group, distribution));
-    }
+    const std::string figures = distributions(group);
     body += section(group.name + ": " + cards(group.cards.size()), "charts small",
                     figures.empty() ? text_element("p", "", "No figures to compare.") : figures);
   }

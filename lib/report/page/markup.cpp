@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/codes.hpp"
 #include "report/page/style.hpp"
 #include "report/text.hpp"
 
@@ -30,8 +31,7 @@ std::string masthead(std::string_view kind, std::string_view title, std::string_
 }
 
 std::string verdict_word(Verdict verdict) {
-  if (verdict == Verdict::pass) return "pass";
-  return verdict == Verdict::fail ? "fail" : "inconclusive";
+  return codes::name(verdict);
 }
 
 std::string finding_items(const std::vector<Finding>& findings, const std::string& subject) {

@@ -1,8 +1,12 @@
 // The page of one card: alone, after a check, or against a baseline.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <gpuprobe/page.hpp>
+#include <set>
+#include <utility>
 
+#include "report/codes.hpp"
 #include "report/finite.hpp"
 #include "report/page/figures.hpp"
 #include "report/page/markup.hpp"
@@ -12,6 +16,17 @@
 namespace gpuprobe {
 namespace page {
 namespace {
+
+constexpr auto usual_headlines = std::to_array<std::pair<const char*, const char*>>({
+    {"dram.read", "DRAM read"},
+    {"l2.read", "L2 read"},
+    {"compute.fp32", "FP32"},
+    {"compute.tensor_bf16", "BF16 on tensor cores"},
+    {"dram.latency", "DRAM latency"},
+    {"l2.capacity", "L2 capacity"},
+    {"launch.stream", "Kernel launch"},
+    {"barrier.gpuprobe", "Grid barrier"},
+});
 
 // Where and when, for telling one report from another.
 std::string origin(const Report& report) {
@@ -27,9 +42,7 @@ std::string tone(Outcome outcome) {
 }
 
 std::string outcome_word(Outcome outcome) {
-  if (outcome == Outcome::same) return "same";
-  if (outcome == Outcome::better) return "better";
-  return outcome == Outcome::worse ? "worse" : "not judged";
+  return outcome == Outcome::not_judged ? "not judged" : codes::name(outcome);
 }
 
 std::string small(const std::string& text, std::string_view classes = "") {
@@ -96,7 +109,7 @@ class CardPage {
                : element("section", "banner " + verdict_word(gravest), element("ul", "", items));
   }
 
-  [[nodiscard]] std::string headline(const std::string& name) const {
+  [[nodiscard]] std::string headline(const std::string& name, const std::string& title) const {
     const Metric& metric = report_.metrics.at(name);
     std::string detail;
     if (const auto share = metric.share_of_limit(); share && std::isfinite(*share)) {
@@ -115,32 +128,33 @@ class CardPage {
     if (!metric.flags.empty()) {
       detail += text_element("p", "inconclusive", words::brief_flags(metric.flags));
     }
-    return tile(words::label(name, metric), words::figure(metric), detail);
+    return tile(title, words::figure(metric), detail);
   }
 
   // The usual ones, filled up from the others to whole rows.
   [[nodiscard]] std::string headlines() const {
     constexpr std::size_t row = 4;
-    std::vector<std::string> names;
-    for (const char* name : {"dram.read", "l2.read", "compute.fp32", "compute.tensor_bf16",
-                             "dram.latency", "l2.capacity", "launch.stream", "barrier.gpuprobe"}) {
-      if (report_.metrics.contains(name)) names.emplace_back(name);
+    std::string out;
+    std::set<std::string> shown;
+    for (const auto& [name, title] : usual_headlines) {
+      if (!report_.metrics.contains(name)) continue;
+      out += headline(name, title);
+      shown.insert(name);
     }
     for (const words::Group& group : words::groups(report_)) {
       for (const std::string& name : group.names) {
-        const bool room = names.empty() || names.size() % row != 0;
-        if (room && std::find(names.begin(), names.end(), name) == names.end()) {
-          names.push_back(name);
+        const bool room = shown.empty() || shown.size() % row != 0;
+        if (room && shown.insert(name).second) {
+          out += headline(name, words::full_label(name, report_.metrics.at(name)));
         }
       }
     }
-    std::string out;
-    for (const std::string& name : names) out += headline(name);
     return out;
   }
 
   [[nodiscard]] std::string changes() const {
-    std::string rows;
+    std::string worse;
+    std::string others;
     for (const auto& entry : changes_) {
       const MetricChange& change = entry.second;
       const auto figure = [&](const std::optional<double>& value) {
@@ -149,7 +163,7 @@ class CardPage {
       const auto fraction = [](const char* name, const std::optional<double>& value) {
         return value ? small(name + text::percent(*value)) : "";
       };
-      rows += element(
+      (change.outcome == Outcome::worse ? worse : others) += element(
           "tr", "",
           element("th", "", text::html(change.metric) + fraction("tolerance ", change.tolerance)) +
               figure(change.baseline) + figure(change.value) +
@@ -157,11 +171,11 @@ class CardPage {
                       (change.change ? text::signed_percent(*change.change) : "") +
                           small(outcome_word(change.outcome))));
     }
-    if (rows.empty()) return "";
+    if (changes_.empty()) return "";
     return element("table", "",
                    "<thead><tr><th>Metric</th><th>Baseline</th><th>This run</th>"
                    "<th>Change (+ is better)</th></tr></thead>" +
-                       element("tbody", "", rows));
+                       element("tbody", "", worse + others));
   }
 
   [[nodiscard]] std::string metric_row(const std::string& name) const {

@@ -59,7 +59,7 @@ def check_page(browser: Browser, page: Path, awkward: bool) -> None:
 
 
 def main() -> None:
-    found = filter(None, map(shutil.which, ["chromium", "google-chrome"]))
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     program = next(found, None) or skip("no Chromium")
     sources = ["whole", "awkward"]
     pages = [(form, source) for form in ["check", "compare", "fleet"] for source in sources]
