@@ -1,4 +1,4 @@
-foreach(folder IN ITEMS support stats report verdict model cuda probes profile)
+foreach(folder IN ITEMS support stats report verdict model sampling cuda kernels probes profile check)
   add_subdirectory(${folder})
 endforeach()
 

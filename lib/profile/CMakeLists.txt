@@ -1,0 +1,1 @@
+gpuprobe_module(profile SOURCES session.cpp USES CUDA::cudart_static)

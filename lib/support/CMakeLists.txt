@@ -1,1 +1,1 @@
-gpuprobe_module(support SOURCES version.cpp)
+gpuprobe_module(support SOURCES require.cpp version.cpp)

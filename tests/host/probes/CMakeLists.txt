@@ -1,0 +1,3 @@
+gpuprobe_test(probes LABEL host MODULES plans sampling stats support SOURCES
+  divergence.cpp
+)

@@ -1,0 +1,46 @@
+// Chooses the context that a session works in, and makes it current only while we work.
+#pragma once
+
+#include <gpuprobe/session.hpp>
+
+#include "cuda/driver.hpp"
+
+namespace gpuprobe::cuda {
+
+class Context {
+ public:
+  explicit Context(const SessionOptions& options);
+  ~Context();
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  [[nodiscard]] const Driver& driver() const { return driver_; }
+  [[nodiscard]] CUcontext handle() const { return handle_; }
+  [[nodiscard]] int ordinal() const { return ordinal_; }
+
+ private:
+  [[nodiscard]] int ordinal_of(CUcontext context) const;
+
+  Driver driver_;
+  CUcontext handle_ = nullptr;
+  int ordinal_ = 0;
+  bool retained_ = false;
+};
+
+// Pushes a context, and relaxes this thread's capture mode so that our allocations and waits do
+// not invalidate a graph that another thread is capturing. Puts both back.
+class ContextGuard {
+ public:
+  ContextGuard(const Driver& driver, CUcontext context);
+  explicit ContextGuard(const Context& context)
+      : ContextGuard(context.driver(), context.handle()) {}
+  ~ContextGuard();
+  ContextGuard(const ContextGuard&) = delete;
+  ContextGuard& operator=(const ContextGuard&) = delete;
+
+ private:
+  const Driver& driver_;
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+}  // namespace gpuprobe::cuda

@@ -1,0 +1,28 @@
+// The driver calls that the runtime lacks, looked up through it so that libcuda is never linked.
+#pragma once
+
+#include <cuda.h>
+
+namespace gpuprobe::cuda {
+
+struct Driver {
+  // Throws Error when there is no driver or no card. Creates no context.
+  Driver();
+
+  int device_count = 0;
+  CUresult (*current_context)(CUcontext*) = nullptr;
+  CUresult (*push_context)(CUcontext) = nullptr;
+  CUresult (*pop_context)(CUcontext*) = nullptr;
+  CUresult (*context_device)(CUdevice*) = nullptr;
+  CUresult (*stream_context)(CUstream, CUcontext*) = nullptr;
+  CUresult (*retain_primary)(CUcontext*, CUdevice) = nullptr;
+  CUresult (*release_primary)(CUdevice) = nullptr;
+  CUresult (*primary_state)(CUdevice, unsigned*, int*) = nullptr;
+  CUresult (*device_attribute)(int*, int, CUdevice) = nullptr;
+  CUresult (*device_uuid)(CUuuid*, CUdevice) = nullptr;
+  CUresult (*exchange_capture_mode)(CUstreamCaptureMode*) = nullptr;
+};
+
+void check(CUresult status, const char* doing);
+
+}  // namespace gpuprobe::cuda

@@ -1,0 +1,134 @@
+#include "cuda/memory.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "cuda/devices.hpp"
+#include "sampling/facts.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe::cuda {
+namespace {
+
+constexpr std::size_t pool_granule = 32 * mib;  // a pool reserves no less
+constexpr std::size_t page = 2 * mib;
+
+void require_on_device(const DeviceSpan& workspace, int ordinal) {
+  for (const std::size_t offset : {std::size_t{0}, workspace.bytes - 1}) {
+    cudaPointerAttributes where{};
+    const void* byte = static_cast<const std::byte*>(workspace.data) + offset;
+    require(succeeded(cudaPointerGetAttributes(&where, byte)) &&
+                where.type == cudaMemoryTypeDevice && where.device == ordinal,
+            "the workspace is not all memory of device " + std::to_string(ordinal));
+  }
+}
+
+Pool make_pool(int ordinal) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, ordinal};
+  cudaMemPool_t pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
+  return Pool(pool);
+}
+
+}  // namespace
+
+Buffer::Buffer(Memory& memory, std::size_t bytes)
+    : data_(memory.take(bytes), Return{&memory}), size_(bytes) {}
+
+void Buffer::Return::operator()(std::byte* data) const {
+  memory->give_back(data);
+}
+
+std::size_t Memory::Slab::room() const {
+  if (buffers.empty()) return size;
+  const auto& [top, bytes] = *buffers.rbegin();
+  return size - static_cast<std::size_t>(top - base) - bytes;
+}
+
+Memory::Memory(const SessionOptions& options, const DeviceInfo& device, cudaStream_t stream)
+    : stream_(stream),
+      borrowed_(options.workspace.has_value()),
+      integrated_(device.integrated.value_or(false)),
+      limit_(options.memory_limit) {
+  if (options.workspace) {
+    require_on_device(*options.workspace, device.ordinal);
+    void* base = options.workspace->data;
+    std::size_t bytes = options.workspace->bytes;
+    std::align(alignment, alignment, base, bytes);
+    slabs_.push_back({static_cast<std::byte*>(base), round_down(bytes, alignment), {}});
+  } else if (attribute(cudaDevAttrMemoryPoolsSupported, device.ordinal) != 0 &&
+             limit_.value_or(pool_granule) >= pool_granule) {
+    pool_ = make_pool(device.ordinal);
+    granule_ = pool_granule;
+  } else {
+    granule_ = page;
+  }
+}
+
+std::size_t Memory::allowance() const {
+  if (borrowed_) return 0;
+  std::size_t allowed = limit_.value_or(std::numeric_limits<std::size_t>::max());
+  for (const Slab& slab : slabs_) allowed -= slab.size;
+  return allowed;
+}
+
+std::size_t Memory::available() const {
+  std::size_t largest = 0;
+  for (const Slab& slab : slabs_) largest = std::max(largest, slab.room());
+  if (borrowed_) return largest;
+
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "reading free memory");
+  // The driver and the application need room too, and an integrated card's memory is the host's.
+  const std::size_t headroom = integrated_ ? free / 2 : std::clamp(free / 16, 32 * mib, 512 * mib);
+  const std::size_t spare = free - std::min(free, headroom);
+  return std::max(largest, round_down(std::min(spare, allowance()), granule_));
+}
+
+void Memory::add_slab(std::size_t bytes) {
+  if (bytes > allowance()) {
+    throw Error(ErrorCode::out_of_memory, "a buffer of " + describe_bytes(bytes) +
+                                              " does not fit in the session's workspace or "
+                                              "memory limit; allow more");
+  }
+  void* base = nullptr;
+  check(pool_ ? cudaMallocFromPoolAsync(&base, bytes, pool_.get(), stream_)
+              : cudaMalloc(&base, bytes),
+        "allocating device memory");
+  slabs_.push_back({static_cast<std::byte*>(base), bytes, {}});
+}
+
+std::byte* Memory::take(std::size_t bytes) {
+  bytes = round_up(std::max<std::size_t>(bytes, 1), alignment);
+  auto slab = std::find_if(slabs_.begin(), slabs_.end(),
+                           [bytes](const Slab& candidate) { return candidate.room() >= bytes; });
+  if (slab == slabs_.end()) {
+    add_slab(round_up(bytes, granule_));
+    slab = std::prev(slabs_.end());
+  }
+  std::byte* data = slab->base + (slab->size - slab->room());
+  slab->buffers.emplace(data, bytes);
+  return data;
+}
+
+void Memory::give_back(std::byte* data) {
+  const auto slab = std::find_if(slabs_.begin(), slabs_.end(), [data](const Slab& candidate) {
+    return candidate.buffers.contains(data);
+  });
+  slab->buffers.erase(data);
+  if (borrowed_ || !slab->buffers.empty()) return;
+  if (pool_) {
+    // The pool releases what is free when its stream is next waited for.
+    succeeded(cudaFreeAsync(slab->base, stream_));
+    succeeded(cudaStreamSynchronize(stream_));
+  } else {
+    succeeded(cudaFree(slab->base));
+  }
+  slabs_.erase(slab);
+}
+
+}  // namespace gpuprobe::cuda

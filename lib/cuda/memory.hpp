@@ -1,0 +1,77 @@
+// A session's device memory: from the caller's workspace, or from a private pool within a limit.
+#pragma once
+
+#include <cstddef>
+#include <gpuprobe/session.hpp>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "cuda/owned.hpp"
+
+namespace gpuprobe::cuda {
+
+class Memory;
+
+// Uninitialised device memory, aligned to Memory::alignment. It is returned, after the work in
+// the session's stream, when the owner dies.
+class Buffer {
+ public:
+  Buffer(Memory& memory, std::size_t bytes);
+
+  template <class T = std::byte>
+  [[nodiscard]] T* data() const {
+    return reinterpret_cast<T*>(data_.get());
+  }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  struct Return {
+    Memory* memory;
+    void operator()(std::byte* data) const;
+  };
+  std::unique_ptr<std::byte, Return> data_;
+  std::size_t size_;
+};
+
+// Takes whole slabs from CUDA and stacks buffers in them, so that what CUDA really reserves is
+// what is counted against the limit. A slab goes back as soon as it is empty.
+class Memory {
+ public:
+  static constexpr std::size_t alignment = 1024;
+
+  Memory(const SessionOptions& options, const DeviceInfo& device, cudaStream_t stream);
+
+  // The largest buffer that can be had now, leaving the card some headroom.
+  [[nodiscard]] std::size_t available() const;
+
+  // Buffers whose sizes are multiples of this waste nothing.
+  [[nodiscard]] std::size_t granule() const { return granule_; }
+
+ private:
+  friend class Buffer;
+
+  struct Slab {
+    std::byte* base;
+    std::size_t size;
+    std::map<std::byte*, std::size_t> buffers;
+
+    [[nodiscard]] std::size_t room() const;
+  };
+
+  std::byte* take(std::size_t bytes);
+  void give_back(std::byte* data);
+  void add_slab(std::size_t bytes);
+  [[nodiscard]] std::size_t allowance() const;
+
+  cudaStream_t stream_;
+  bool borrowed_;
+  bool integrated_;
+  std::optional<std::size_t> limit_;
+  std::size_t granule_ = alignment;
+  Pool pool_;
+  std::list<Slab> slabs_;
+};
+
+}  // namespace gpuprobe::cuda

@@ -1,0 +1,111 @@
+#include "cuda/sampler.hpp"
+
+#include <algorithm>
+
+#include "cuda/sentry.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe::cuda {
+namespace {
+
+// Few enough that budgets and cancellation act within milliseconds.
+constexpr int most_in_batch = 12;
+
+using TakeBatch = std::function<std::vector<Reading>(int count)>;
+
+Series sample_batches(Gpu& gpu, const Sampling& sampling, const TakeBatch& take) {
+  gpu.pacer().checkpoint();
+  const Clock::time_point deadline = Clock::now() + sampling.budget;
+  StoppingRule rule(sampling);
+  while (const int wanted = rule.wanted()) {
+    for (const Reading& reading : take(std::min(wanted, most_in_batch))) rule.add(reading);
+    if (gpu.pacer().stop_reason() != nullptr || Clock::now() >= deadline) break;
+  }
+  return rule.series();
+}
+
+// The clock of a sample that could not take its own is that of the nearer roll call.
+std::optional<double> nearest_clock(const Batch& batch, int index, int count) {
+  const bool early = 2 * index < count;
+  const std::optional<double>& nearer = early ? batch.clock_before_mhz : batch.clock_after_mhz;
+  return nearer ? nearer : early ? batch.clock_after_mhz : batch.clock_before_mhz;
+}
+
+std::optional<double> own_clock(const Gpu& gpu, const Record& record) {
+  constexpr double enough_ticks = 400;
+  const auto nanoseconds = static_cast<double>(record.clock_ns);
+  if (nanoseconds < enough_ticks * gpu.timer_tick_ns()) return std::nullopt;
+  return 1e3 * static_cast<double>(record.clock_cycles) / nanoseconds;
+}
+
+void start_at_end_of(const Record& previous, Record& record) {
+  constexpr u64 usual_pause_ns = 15'000;
+  if (record.start_ns() > previous.end_ns + usual_pause_ns) {
+    record.longest_gap_ns = ~u64{0};  // the host or another process came between
+  } else {
+    record.inverted_start_ns = ~previous.end_ns;
+  }
+}
+
+std::vector<Reading> take_kernels(Gpu& gpu, const KernelFigure& figure, int count) {
+  const int first = figure.warm_up || figure.back_to_back ? 1 : 0;
+  const int launches = first + count;
+  Batch batch = run_batch(gpu, launches, [&](Record* records) {
+    for (int i = 0; i < launches; ++i) figure.launch(records + i);
+  });
+  std::vector<Reading> readings;
+  for (int i = 0; i < launches; ++i) {
+    Record& record = batch.records[i];
+    verify(record.end_ns != 0, "a kernel's record of its end");
+    if (figure.back_to_back && i > 0) start_at_end_of(batch.records[i - 1], record);
+    const double value = figure.value(record);
+    if (i < first) continue;
+    const bool interrupted = record.longest_gap_ns > figure.tolerated_gap_ns;
+    const std::optional<double> clock = interrupted ? std::nullopt : own_clock(gpu, record);
+    readings.push_back({value, clock ? clock : nearest_clock(batch, i, launches), interrupted,
+                        batch.contended || record.displaced != 0});
+  }
+  return readings;
+}
+
+}  // namespace
+
+Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enqueue) {
+  constexpr int after_at = RollCall::record_count;
+  constexpr int own_at = 2 * RollCall::record_count;
+  static_assert(own_at + Batch::most_records == Gpu::record_count);
+  std::vector<Record> copy(own_at + records);
+  const std::size_t bytes = copy.size() * sizeof(Record);
+
+  gpu.zero(gpu.records(), bytes);
+  const RollCall before(gpu, gpu.records());
+  enqueue(gpu.records() + own_at);
+  const RollCall after(gpu, gpu.records() + after_at);
+  gpu.download(copy.data(), gpu.records(), bytes);
+
+  return {{copy.begin() + own_at, copy.end()},
+          RollCall::clock_mhz(copy.data()),
+          RollCall::clock_mhz(&copy[after_at]),
+          before.saw_others(copy.data()) || after.saw_others(&copy[after_at])};
+}
+
+Series sample(Gpu& gpu, const Sampling& sampling, const KernelFigure& figure) {
+  return sample_batches(gpu, sampling, [&](int count) { return take_kernels(gpu, figure, count); });
+}
+
+Series sample_on_host(Gpu& gpu, const Sampling& sampling, const std::function<double()>& take) {
+  return sample_batches(gpu, sampling, [&](int count) {
+    std::vector<Reading> readings(count);
+    const Batch batch = run_batch(gpu, 0, [&](Record* /*none*/) {
+      gpu.wait();
+      for (Reading& reading : readings) reading.value = take();
+    });
+    for (int i = 0; i < count; ++i) {
+      readings[i].clock_mhz = nearest_clock(batch, i, count);
+      readings[i].contended = batch.contended;
+    }
+    return readings;
+  });
+}
+
+}  // namespace gpuprobe::cuda

@@ -1,0 +1,1 @@
+gpuprobe_module(kernels SOURCES stream.cu USES CUDA::cudart_static)

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <memory>
+
+#include "cuda/launch.cuh"
+#include "kernels/stream.hpp"
+#include "kernels/words.cuh"
+#include "support/require.hpp"
+
+namespace gpuprobe::kernels {
+namespace {
+
+using cuda::Record;
+using cuda::WaveWatch;
+
+// The best of 1 to 8 words a thread, 128 to 1,024 threads, five cache hints and bulk asynchronous
+// copies on an H100. Reads and writes hardly care; a copy gains 1% from one word a thread.
+constexpr int read_threads = 512;
+constexpr int read_loads = 8;
+constexpr int write_threads = 512;
+constexpr int write_stores = 2;
+constexpr int pass_threads = 256;
+constexpr int pass_loads = tile_bytes / word_bytes / pass_threads;
+
+// Isolates DRAM reads. The checksum keeps the compiler from dropping the loads.
+__global__ void __launch_bounds__(read_threads)
+    read_kernel(const uint4* data, u64 words, WaveWatch watch) {
+  watch.enter();
+  constexpr u64 tile = read_threads * read_loads;
+  const u64 first = blockIdx.x * tile;
+  u32 sum = 0;
+  if (first + tile <= words) {
+    sum = sum_tile<read_loads, Route::through_l1>(data + first, read_threads);
+  } else {
+    for (u64 i = first + threadIdx.x; i < words; i += read_threads) sum += sum_of(data[i]);
+  }
+  cuda::add_to_checksum(watch.record, sum);
+  watch.leave();
+}
+
+// Isolates DRAM writes. Whole sectors are written, so that none has to be read first.
+__global__ void __launch_bounds__(write_threads)
+    write_kernel(uint4* data, u64 words, u32 salt, WaveWatch watch) {
+  watch.enter();
+#pragma unroll
+  for (int store = 0; store < write_stores; ++store) {
+    const u64 i = (u64{blockIdx.x} * write_stores + store) * write_threads + threadIdx.x;
+    if (i < words) __stcs(data + i, pattern_word(salt + static_cast<u32>(i)));
+  }
+  watch.leave();
+}
+
+// Few bytes in flight keep reads and writes close together, which DRAM turns around best.
+__global__ void copy_kernel(const uint4* from, uint4* to, u64 words, WaveWatch watch) {
+  watch.enter();
+  const u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < words) __stcs(to + i, __ldcs(from + i));
+  watch.leave();
+}
+
+__global__ void __launch_bounds__(read_threads)
+    check_kernel(const uint4* data, u64 words, u32 salt, WaveWatch watch) {
+  watch.enter();
+  u32 sum = 0;
+  u32 wrong = 0;
+#pragma unroll
+  for (int load = 0; load < read_loads; ++load) {
+    const u64 i = (u64{blockIdx.x} * read_loads + load) * read_threads + threadIdx.x;
+    const uint4 wanted = pattern_word(salt + static_cast<u32>(i));
+    const uint4 word = i < words ? __ldcg(data + i) : wanted;
+    sum += i < words ? sum_of(word) : 0;
+    wrong += word.x != wanted.x || word.y != wanted.y || word.z != wanted.z || word.w != wanted.w;
+  }
+  if (wrong != 0) atomicAdd(&watch.record->extra, u64{wrong});
+  cuda::add_to_checksum(watch.record, sum);
+  watch.leave();
+}
+
+// A block takes several tiles where the caches would outrun the starting of blocks.
+template <Route route>
+__global__ void __launch_bounds__(pass_threads)
+    pass_kernel(const uint4* data, u32 tiles, u32 visits, u32 visits_per_block, WaveWatch watch) {
+  watch.enter();
+  const u32 first = blockIdx.x * visits_per_block;
+  const u32 count = min(visits_per_block, visits - first);
+  u32 tile = first % tiles;
+  u32 sum = 0;
+  for (u32 visit = 0; visit < count; ++visit) {
+    sum += sum_tile<pass_loads, route>(data + u64{tile} * (tile_bytes / word_bytes), pass_threads);
+    if (++tile == tiles) tile = 0;
+  }
+  cuda::add_to_checksum(watch.record, sum);
+  watch.leave();
+}
+
+template <class Kernel, class... Arguments>
+void launch_waves(const Gpu& gpu, std::size_t items, std::size_t items_per_block, int threads,
+                  Record* record, Kernel kernel, const Arguments&... arguments) {
+  const WaveWatch watch{record, static_cast<u32>(gpu.facts().resident_blocks(threads))};
+  cuda::launch(gpu.stream(), {(items + items_per_block - 1) / items_per_block, threads}, kernel,
+               arguments..., watch);
+}
+
+uint4* words_of(std::byte* data) {
+  return reinterpret_cast<uint4*>(data);
+}
+
+}  // namespace
+
+void load_stream(const Gpu& /*gpu*/) {
+  cuda::load(read_kernel, write_kernel, copy_kernel, check_kernel, pass_kernel<Route::through_l1>,
+             pass_kernel<Route::past_l1>);
+}
+
+void write_once(const Gpu& gpu, const Region& region, Record* record) {
+  launch_waves(gpu, region.words(), write_threads * write_stores, write_threads, record,
+               write_kernel, words_of(region.data), region.words(), region.salt);
+}
+
+void read_once(const Gpu& gpu, const Region& region, Record* record) {
+  launch_waves(gpu, region.words(), read_threads * read_loads, read_threads, record, read_kernel,
+               words_of(region.data), region.words());
+}
+
+void copy_once(const Gpu& gpu, const Region& from, std::byte* to, Record* record) {
+  const int threads = gpu.device().max_threads_per_sm % 1024 == 0 ? 1024 : 512;
+  launch_waves(gpu, from.words(), threads, threads, record, copy_kernel, words_of(from.data),
+               words_of(to), from.words());
+}
+
+void check_once(const Gpu& gpu, const Region& region, Record* record) {
+  launch_waves(gpu, region.words(), read_threads * read_loads, read_threads, record, check_kernel,
+               words_of(region.data), region.words(), region.salt);
+}
+
+void read_passes(const Gpu& gpu, const Region& region, u32 passes, Route route, Record* record) {
+  const bool through_l1 = route == Route::through_l1;
+  const auto tiles = static_cast<u32>(region.bytes / tile_bytes);
+  const u32 per_block = through_l1 && region.bytes <= gpu.facts().l1_upper_bound() ? 8 : 1;
+  launch_waves(gpu, tiles * passes, per_block, pass_threads, record,
+               through_l1 ? pass_kernel<Route::through_l1> : pass_kernel<Route::past_l1>,
+               words_of(region.data), tiles, tiles * passes, per_block);
+}
+
+Region fill(const Gpu& gpu, const cuda::Buffer& buffer) {
+  const Region region{buffer.data(), round_down(buffer.size(), word_bytes),
+                      scramble(static_cast<u32>(gpu.facts().seed))};
+  write_once(gpu, region, gpu.records());
+  return region;
+}
+
+Record inspect(const Gpu& gpu, const Region& region) {
+  gpu.zero(gpu.records(), sizeof(Record));
+  check_once(gpu, region, gpu.records());
+  Record record{};
+  gpu.download(&record, gpu.records(), sizeof record);
+  return record;
+}
+
+double read_rate(const Record& record, const Region& region, u32 passes) {
+  verify(static_cast<u32>(record.proof) == region.checksum() * passes, "a read's checksum");
+  return static_cast<double>(region.bytes) * passes / record.nanoseconds();
+}
+
+cuda::KernelFigure windowed_read(const Region& region, std::size_t window_bytes,
+                                 std::function<void(const Region&, Record*)> read) {
+  return {[=, launched = std::size_t{0}](Record* record) mutable {
+            read(region.window(launched++, window_bytes), record);
+          },
+          [=, checked = std::size_t{0}](const Record& record) mutable {
+            return read_rate(record, region.window(checked++, window_bytes));
+          }};
+}
+
+}  // namespace gpuprobe::kernels

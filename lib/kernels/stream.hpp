@@ -1,0 +1,44 @@
+// Kernels that stream the test pattern with a grid of many short blocks. Each only enqueues, and
+// reports to a zeroed record.
+#pragma once
+
+#include "cuda/gpu.hpp"
+#include "cuda/sampler.hpp"
+#include "kernels/region.hpp"
+#include "kernels/route.hpp"
+
+namespace gpuprobe::kernels {
+
+void load_stream(const Gpu& gpu);
+
+void write_once(const Gpu& gpu, const Region& region, cuda::Record* record);
+
+// The record's proof is the checksum. The region need not hold the pattern.
+void read_once(const Gpu& gpu, const Region& region, cuda::Record* record);
+
+void copy_once(const Gpu& gpu, const Region& from, std::byte* to, cuda::Record* record);
+
+// The record's proof is the checksum, and its `extra` the words that are not the pattern's.
+void check_once(const Gpu& gpu, const Region& region, cuda::Record* record);
+
+// Reads a region of whole tiles `passes` times. Blocks start in order, so every byte is read
+// again only after all the others, as by a kernel that is launched over and over.
+inline constexpr std::size_t tile_bytes = 32 * kib;
+void read_passes(const Gpu& gpu, const Region& region, u32 passes, Route route,
+                 cuda::Record* record);
+
+// Writes the pattern over a buffer, untimed.
+Region fill(const Gpu& gpu, const cuda::Buffer& buffer);
+
+// Waits, and gives check_once()'s record.
+cuda::Record inspect(const Gpu& gpu, const Region& region);
+
+// GB/s for a kernel that read a region `passes` times, if its checksum proves that it did.
+double read_rate(const cuda::Record& record, const Region& region, u32 passes = 1);
+
+// The figure of a kernel that reads another window of a region in each launch, so that samples
+// stay short while nothing is read again before it has left the cache.
+cuda::KernelFigure windowed_read(const Region& region, std::size_t window_bytes,
+                                 std::function<void(const Region&, cuda::Record*)> read);
+
+}  // namespace gpuprobe::kernels

@@ -1,0 +1,58 @@
+// Device code that makes, loads and sums the pattern's 16-byte words.
+#pragma once
+
+#include "cuda/watch.cuh"
+#include "kernels/region.hpp"
+#include "kernels/route.hpp"
+
+namespace gpuprobe::kernels {
+
+__host__ __device__ __forceinline__ u32 scramble(u32 value) {
+  value *= 0x9e3779b1;
+  value ^= value >> 15;
+  value *= 0x85ebca77;
+  return value ^ (value >> 13);
+}
+
+// The word whose four numbers add up to `sum`.
+__device__ __forceinline__ uint4 pattern_word(u32 sum) {
+  const u32 x = scramble(sum);
+  const u32 y = x * 0xc2b2ae3d + sum;
+  const u32 z = (y ^ (y >> 16)) * 0x27d4eb2f;
+  return {x, y, z, sum - x - y - z};
+}
+
+__device__ __forceinline__ u32 sum_of(const uint4& word) {
+  return word.x + word.y + word.z + word.w;
+}
+
+// Volatile, so that the compiler repeats a load whose answer it already has.
+template <Route route>
+__device__ __forceinline__ uint4 load_word(const uint4* address) {
+  uint4 word;
+  if constexpr (route == Route::through_l1) {
+    asm volatile("ld.global.ca.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
+                 : "l"(address));
+  } else {
+    asm volatile("ld.global.cg.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
+                 : "l"(address));
+  }
+  return word;
+}
+
+// Sums this thread's share of a tile of `loads` words a thread. All the loads are issued before
+// the first is used.
+template <int loads, Route route>
+__device__ __forceinline__ u32 sum_tile(const uint4* tile, u32 threads) {
+  uint4 words[loads];
+#pragma unroll
+  for (int i = 0; i < loads; ++i) words[i] = load_word<route>(tile + threadIdx.x + i * threads);
+  u32 sum = 0;
+#pragma unroll
+  for (int i = 0; i < loads; ++i) sum += sum_of(words[i]);
+  return sum;
+}
+
+}  // namespace gpuprobe::kernels

@@ -1,0 +1,71 @@
+#include "probes/analysis.hpp"
+
+#include <cmath>
+
+namespace gpuprobe {
+
+std::optional<Measurement> figure(const Samples& samples, const std::string& name,
+                                  std::vector<Skip>& skipped) {
+  const Sweep& sweep = samples.sweep(name);
+  if (!sweep.empty()) return measure(sweep.begin()->second);
+  skipped.push_back({name, samples.reason_for(name)});
+  return std::nullopt;
+}
+
+std::vector<SweepPoint> curve(const Samples& samples, const std::string& name) {
+  std::vector<SweepPoint> points;
+  for (const auto& [x, series] : samples.sweep(name)) points.push_back({x, measure(series)});
+  return points;
+}
+
+std::optional<std::string> why_unsound(const Samples& samples, const std::string& name) {
+  if (samples.sweep(name).empty() || !samples.stopped.empty()) return samples.reason_for(name);
+  for (const auto& [x, series] : samples.sweep(name)) {
+    if (disturbed(series.flags)) return reason::busy;
+  }
+  return std::nullopt;
+}
+
+Measurement inferred(double value, const std::vector<SweepPoint>& from) {
+  Measurement figure;
+  figure.value = figure.low = figure.high = value;
+  for (const SweepPoint& point : from) {
+    figure.samples += point.y.samples;
+    if (point.y.clock_mhz) figure.clock_mhz = point.y.clock_mhz;
+    add_flags(figure.flags, point.y.flags);
+  }
+  return figure;
+}
+
+Measurement inferred(const Range& bracket, const std::vector<SweepPoint>& from) {
+  const auto low = static_cast<double>(bracket.low);
+  const auto high = static_cast<double>(bracket.high);
+  Measurement figure = inferred(std::round((low + high) / 2), from);
+  figure.low = low;
+  figure.high = high;
+  // Points on a knee are noisy by nature, and the bracket already spans them.
+  std::erase(figure.flags, flag::unstable);
+  return figure;
+}
+
+void set_limit(std::optional<Measurement>& figure, std::optional<double> limit) {
+  if (!figure || !limit) return;
+  constexpr double timer_error = 0.002;
+  figure->limit = limit;
+  if (figure->value > *limit * (1 + timer_error)) add_flag(figure->flags, flag::above_limit);
+}
+
+void set_limit_per_cycle(std::optional<Measurement>& figure, double per_cycle) {
+  if (figure && figure->clock_mhz) set_limit(figure, per_cycle * *figure->clock_mhz / 1e3);
+}
+
+std::vector<LatencyPoint> latency_points(const std::vector<SweepPoint>& points) {
+  std::vector<LatencyPoint> latencies;
+  latencies.reserve(points.size());
+  for (const SweepPoint& point : points) {
+    latencies.push_back({static_cast<std::size_t>(point.x), point.y.value});
+  }
+  return latencies;
+}
+
+}  // namespace gpuprobe

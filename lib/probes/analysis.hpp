@@ -1,0 +1,47 @@
+// The steps from samples to figures that all probes share.
+#pragma once
+
+#include <gpuprobe/levels.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "probes/catalogue.hpp"
+#include "sampling/samples.hpp"
+
+namespace gpuprobe {
+
+// The figure of that name, or nothing and an entry in `skipped`.
+std::optional<Measurement> figure(const Samples& samples, const std::string& name,
+                                  std::vector<Skip>& skipped);
+
+// Every listed field, from the series that has its metric's name.
+template <class Result, class Fields>
+void fill_fields(Result& result, const Fields& fields, const Samples& samples) {
+  for (const Field<Result>& field : fields) {
+    result.*field.member = figure(samples, field.spec.name, result.skipped);
+  }
+}
+
+// The sweep of that name, in rising x.
+std::vector<SweepPoint> curve(const Samples& samples, const std::string& name);
+
+// Why nothing may be inferred from a sweep: it is missing, cut short or disturbed. Else nothing.
+std::optional<std::string> why_unsound(const Samples& samples, const std::string& name);
+
+// A figure that was inferred from these points, and so has their clock and every flag of theirs.
+Measurement inferred(double value, const std::vector<SweepPoint>& from);
+
+// The same for a capacity: the middle of its bracket.
+Measurement inferred(const Range& bracket, const std::vector<SweepPoint>& from);
+
+// Sets the hardware's limit, and flags a figure above it. It is never clamped.
+void set_limit(std::optional<Measurement>& figure, std::optional<double> limit);
+
+// The same for a limit of so much a cycle, at the figure's own clock, in 10^9 a second.
+void set_limit_per_cycle(std::optional<Measurement>& figure, double per_cycle);
+
+// For a sweep of footprints in bytes.
+std::vector<LatencyPoint> latency_points(const std::vector<SweepPoint>& points);
+
+}  // namespace gpuprobe

@@ -1,0 +1,28 @@
+// Runs a probe's three steps on a session.
+#pragma once
+
+#include <functional>
+
+#include "cuda/gpu.hpp"
+#include "sampling/samples.hpp"
+
+namespace gpuprobe {
+
+// Runs `collect` as one stage of the current call. Keeps what it had gathered if the call must
+// end, or if it fails inside a profile, and flags what the card's state calls into doubt.
+Samples collect_stage(Gpu& gpu, const char* stage, const std::function<void(Samples&)>& collect);
+
+// `plan` checks the options and `analyse` gives the result; neither touches the GPU.
+template <class Options, class Plan, class Result>
+Result run_probe(Session& session, const char* stage, const Options& options,
+                 Plan (*plan)(const Options&, const Facts&),
+                 void (*collect)(Gpu&, const Plan&, Samples&),
+                 Result (*analyse)(const Plan&, const Samples&)) {
+  Gpu& gpu = detail::SessionAccess::gpu(session);
+  const Gpu::Call call(gpu);
+  const Plan planned = plan(options, gpu.refresh_facts());
+  return analyse(planned, collect_stage(gpu, stage,
+                                        [&](Samples& samples) { collect(gpu, planned, samples); }));
+}
+
+}  // namespace gpuprobe

@@ -1,0 +1,61 @@
+// All that a plan may know about a card. A plain value, so tests can describe cards we lack.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpuprobe/device.hpp>
+#include <optional>
+
+namespace gpuprobe {
+
+inline constexpr std::size_t kib = std::size_t{1} << 10;
+inline constexpr std::size_t mib = std::size_t{1} << 20;
+inline constexpr std::size_t gib = std::size_t{1} << 30;
+
+constexpr std::size_t round_down(std::size_t value, std::size_t unit) {
+  return value / unit * unit;
+}
+
+constexpr std::size_t round_up(std::size_t value, std::size_t unit) {
+  return round_down(value + unit - 1, unit);
+}
+
+struct Facts {
+  DeviceInfo device;
+  // What the loaded kernels were compiled for (90 is sm_90), which may be older than the card.
+  // Choose code paths by this.
+  int kernel_architecture = 0;
+  bool cooperative_launch = false;
+  std::size_t available_bytes = 0;  // the largest buffer that can be had now
+  std::optional<int> pcie_generation;
+  std::optional<int> pcie_width;
+  std::uint64_t seed = 0;
+
+  // Clusters and programmatic dependent launch came together.
+  [[nodiscard]] bool has_hopper_features() const { return kernel_architecture >= 90; }
+
+  // Blocks of this many threads that fill the card, if nothing else limits them.
+  [[nodiscard]] int resident_blocks(int block_size) const;
+
+  // The pins' limit in GB/s.
+  [[nodiscard]] std::optional<double> dram_limit() const;
+
+  // One direction of the PCIe link in GB/s, after line coding and before packet headers.
+  [[nodiscard]] std::optional<double> host_link_limit() const;
+
+  // What one SM's L1 and shared memory can deliver in a cycle.
+  [[nodiscard]] int sm_bytes_per_cycle() const;
+
+  // The rest only size experiments; none is ever a result.
+
+  // No L1 is larger: it shares its array with shared memory, and keeps at most 32 KiB to itself.
+  [[nodiscard]] std::size_t l1_upper_bound() const { return device.shared_bytes_per_sm + 32 * kib; }
+
+  // A footprint that is far beyond L1 and well inside the near part of L2.
+  [[nodiscard]] std::size_t l2_resident_bytes() const;
+
+  // What DRAM moves in so many microseconds, roughly.
+  [[nodiscard]] std::size_t dram_bytes_in(double microseconds) const;
+};
+
+}  // namespace gpuprobe

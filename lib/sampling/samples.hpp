@@ -1,0 +1,49 @@
+// What collecting hands to analysis: named series of numbers.
+#pragma once
+
+#include <gpuprobe/measurement.hpp>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpuprobe {
+
+// The samples of one figure, already in its unit.
+struct Series {
+  std::vector<double> values;
+  std::optional<double> clock_mhz;
+  std::vector<std::string> flags;
+};
+
+// Series by the value of a swept parameter. A figure that stands alone is a sweep of one, at 0.
+using Sweep = std::map<double, Series>;
+
+struct Samples {
+  std::map<std::string, Sweep> sweeps;
+  std::map<std::string, std::string> skipped;  // reasons for names that have no series
+  std::string stopped;                         // the reason if collecting ended early
+
+  void add(const std::string& name, Series series) { add(name, 0, std::move(series)); }
+  void add(const std::string& name, double x, Series series) {
+    sweeps[name][x] = std::move(series);
+  }
+
+  // Empty if there is none of that name.
+  [[nodiscard]] const Sweep& sweep(const std::string& name) const;
+
+  // Why a name has no figure: its own reason, else why collecting stopped, else `not_observed`.
+  [[nodiscard]] std::string reason_for(const std::string& name) const;
+};
+
+// Adds flags that the list does not have yet.
+void add_flag(std::vector<std::string>& flags, const std::string& flag);
+void add_flags(std::vector<std::string>& flags, const std::vector<std::string>& more);
+
+// Whether other work disturbed the samples, so that nothing may be inferred from them.
+bool disturbed(const std::vector<std::string>& flags);
+
+// The median and quartiles of a series that is not empty.
+Measurement measure(const Series& series);
+
+}  // namespace gpuprobe

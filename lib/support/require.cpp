@@ -1,0 +1,36 @@
+#include "support/require.hpp"
+
+namespace gpuprobe {
+
+void require_duration(const std::string& option, std::chrono::milliseconds duration) {
+  require(
+      duration.count() > 0 && duration <= std::chrono::hours{24},
+      option + " is " + std::to_string(duration.count()) + " ms; it must be from 1 ms to 24 hours");
+}
+
+void require_memory(const std::string& option, std::size_t bytes, std::size_t available,
+                    std::size_t total) {
+  const std::string asked = option + " asks for " + describe_bytes(bytes);
+  require(bytes <= total, asked + ", but the card has " + describe_bytes(total) + " in all");
+  if (bytes > available) {
+    throw Error(ErrorCode::out_of_memory,
+                asked + ", but only " + describe_bytes(available) +
+                    " of device memory is free or allowed; ask for less, or free some");
+  }
+}
+
+void verify(bool proved, const char* what) {
+  if (proved) return;
+  throw Error(ErrorCode::verification_failed,
+              std::string(what) +
+                  " is wrong, so the figure was discarded; the card may be faulty, or something "
+                  "else wrote to the session's memory");
+}
+
+std::string describe_bytes(std::size_t bytes) {
+  if (bytes >= (std::size_t{10} << 20)) return std::to_string(bytes >> 20) + " MiB";
+  if (bytes >= (std::size_t{10} << 10)) return std::to_string(bytes >> 10) + " KiB";
+  return std::to_string(bytes) + " bytes";
+}
+
+}  // namespace gpuprobe

@@ -1,0 +1,35 @@
+// Checks of options and of kernels' proofs, each with a message that names the cause.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <gpuprobe/error.hpp>
+#include <string>
+
+namespace gpuprobe {
+
+inline void require(bool condition, const std::string& message) {
+  if (!condition) throw Error(ErrorCode::invalid_argument, message);
+}
+
+template <class Integer>
+void require_between(const std::string& option, Integer value, Integer least, Integer most) {
+  require(value >= least && value <= most, option + " is " + std::to_string(value) +
+                                               "; it must be from " + std::to_string(least) +
+                                               " to " + std::to_string(most));
+}
+
+void require_duration(const std::string& option, std::chrono::milliseconds duration);
+
+// For a size that the caller fixed. More than the card has is absurd; more than is available now
+// is out_of_memory.
+void require_memory(const std::string& option, std::size_t bytes, std::size_t available,
+                    std::size_t total);
+
+// Throws Error(verification_failed) unless a kernel proved its work.
+void verify(bool proved, const char* what);
+
+// "1536 MiB", or "100 bytes".
+std::string describe_bytes(std::size_t bytes);
+
+}  // namespace gpuprobe

@@ -1,0 +1,43 @@
+#include "host/probes/cards.hpp"
+#include "probes/divergence/plan.hpp"
+#include "support/errors.hpp"
+
+using namespace gpuprobe;
+using namespace gpuprobe::test;
+
+TEST_CASE("the divergence array is several times L2 on every card") {
+  DivergenceProbe probe;
+  probe.workload = DivergenceWorkload::memory;
+  for (const Facts& facts : all_cards()) {
+    CAPTURE(facts.device.name);
+    const divergence::Plan plan = divergence::plan(probe, facts);
+    const std::size_t bytes = plan.slices * plan.slice_elements() * 4;
+    CHECK(bytes >= 6 * facts.device.l2_bytes);
+    CHECK(bytes <= facts.available_bytes);
+  }
+  probe.elements = 0;
+  check_error(ErrorCode::invalid_argument, "elements is 0",
+              [&] { return divergence::plan(probe, h100()); });
+}
+
+TEST_CASE("slowdown is against a converged warp, and doubts both of its figures") {
+  Samples samples;
+  samples.add(divergence::throughput, 32, {{3200}, 1980, {flag::unstable}});
+  samples.add(divergence::throughput, 1, {{100, 80, 160}, 1980, {}});
+  const DivergenceResult result = divergence::analyse({}, samples);
+  const Measurement slowdown = result.slowdown.value_or(Measurement{});
+  CHECK(slowdown.value == 32);
+  CHECK(slowdown.low == 26);
+  CHECK(slowdown.flags == std::vector<std::string>{flag::unstable});
+}
+
+TEST_CASE("a divergence run that was cut short says why it has no slowdown") {
+  Samples samples;
+  samples.add(divergence::throughput, 64, {{3200}, 1980, {}});
+  samples.stopped = reason::cancelled;
+  Report report;
+  add_result(report, divergence::analyse({}, samples));
+  CHECK(report.metrics.empty());
+  CHECK(report.skipped.at("divergence.slowdown") == reason::cancelled);
+  CHECK(report.curves.at("divergence.throughput").points.size() == 1);
+}
