@@ -101,8 +101,8 @@ TEST_CASE("CSV has a row for everything") {
   second.environment.host = "@node";
   second.metrics["negative"].value = -2;
   const std::string csv = to_csv({samples::whole(), second});
-  check_has(csv, {"\nmetric,dram.read,3000,GB/s,2970,3030,9,3200,2000,,,,higher,strict,1,,node-1,"
-                  "Example Card,GPU-0123,2026-01-31T12:00:00Z,default\n",
+  check_has(csv, {"\nmetric,dram.read,3000,GB/s,2970,3030,9,3200,2000,,,,higher,strict,1,,node-1,",
+                  ",node-1,Example Card,GPU-0123,2026-01-31T12:00:00Z,default\n",
                   "\nskipped,l2.far_latency,,,,,,,,,,,,,,not_observed,",
                   "\ncurve,latency.global,300,cycles,,,,,,1048576,bytes,clock_moved,",
                   "\nchunk,errors,3,count,,,,,,1073741824,bytes,",
