@@ -4,7 +4,6 @@
 #include <set>
 
 #include "report/text.hpp"
-#include "report/words.hpp"
 #include "verdict/figure.hpp"
 #include "verdict/findings.hpp"
 #include "verdict/model.hpp"
@@ -20,8 +19,12 @@ const Metric* find(const Report& report, const std::string& name) {
   return found == report.metrics.end() ? nullptr : &found->second;
 }
 
-bool sound(const Metric& metric) {
-  return metric.flags.empty() && usable(metric.value);
+// Over less than 1 GiB, a kernel's start and end take up to this much from a DRAM bandwidth.
+constexpr double cost_of_a_short_pass = 0.04;
+
+bool short_of_memory(const Report& report) {
+  constexpr std::size_t gib = std::size_t{1} << 30;
+  return report.mode == "quick" || report.environment.memory_limit.value_or(gib) < gib;
 }
 
 class Comparer {
@@ -129,14 +132,20 @@ class Comparer {
     const double gain = judged_change(expected, figure, kind);
     const double noise = std::hypot(expected.noise, figure.noise);
     if (reaches(-gain, tolerance) && -gain > noise) {
-      findings_.push_back(worse_finding(name, kind, unit, figure, expected, "the baseline's"));
-      return Outcome::worse;
+      Finding& found = findings_.emplace_back(
+          worse_finding(name, kind, unit, figure, expected, "the baseline's"));
+      const bool handicapped = name.starts_with("dram.") && unit == "GB/s" &&
+                               short_of_memory(report_) && !short_of_memory(baseline_);
+      if (!handicapped || reaches(-gain, tolerance + cost_of_a_short_pass)) return Outcome::worse;
+      found.verdict = Verdict::inconclusive;
+      found.reason = finding::other_setting;
+      found.message += " It was measured on less than 1 GiB, which could explain that.";
+      return Outcome::not_judged;
     }
     if (noise >= tolerance + std::max(gain, 0.0)) {
-      doubt(kind,
-            {Verdict::inconclusive, finding::noisy, name, figure.value, expected.value, unit,
-             words::label(name, kind) + " cannot be judged: its noise is " + text::percent(noise) +
-                 " and the tolerance " + text::percent(tolerance) + "."});
+      doubt(kind, {Verdict::inconclusive, finding::noisy, name, figure.value, expected.value, unit,
+                   name + " cannot be judged: its noise is " + text::percent(noise) +
+                       " and the tolerance " + text::percent(tolerance) + "."});
       return Outcome::not_judged;
     }
     return reaches(gain, tolerance) ? Outcome::better : Outcome::same;

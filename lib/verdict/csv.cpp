@@ -1,8 +1,8 @@
 // Verdicts for spreadsheets and data frames.
 #include <gpuprobe/verdict_io.hpp>
 
+#include "report/codes.hpp"
 #include "report/text.hpp"
-#include "verdict/spellings.hpp"
 
 namespace gpuprobe {
 namespace {
@@ -48,10 +48,10 @@ std::string to_csv(const std::vector<CheckResult>& checks) {
 std::string to_csv(const Comparison& comparison) {
   std::string out = "metric,unit,baseline,value,change,noise,tolerance,outcome,verdict\n";
   for (const MetricChange& change : comparison.changes) {
-    out += row({csv_field(change.metric), csv_field(change.unit), number(change.baseline),
-                number(change.value), number(change.change), number(change.noise),
-                number(change.tolerance), verdict::spelling(change.outcome),
-                to_string(comparison.verdict)});
+    out +=
+        row({csv_field(change.metric), csv_field(change.unit), number(change.baseline),
+             number(change.value), number(change.change), number(change.noise),
+             number(change.tolerance), codes::name(change.outcome), to_string(comparison.verdict)});
   }
   return out;
 }

@@ -13,6 +13,10 @@ bool usable(double value) {
   return std::isfinite(value) && value > 0;
 }
 
+bool sound(const Metric& metric) {
+  return metric.flags.empty() && usable(metric.value);
+}
+
 bool compared_in_nanoseconds(const std::string& name, const Metric& metric) {
   return metric.unit == "cycles" && (name.starts_with("l2.") || name.starts_with("dram.")) &&
          usable(metric.clock_mhz.value_or(0));
@@ -82,8 +86,8 @@ std::optional<double> tolerance_of(const Metric& metric, const Tolerances& toler
 
 Finding worse_finding(const std::string& name, const Metric& kind, const std::string& unit,
                       const Figure& figure, const Figure& expected, std::string_view whose) {
-  std::string message = words::label(name, kind) + " is " + text::quantity(figure.value, unit) +
-                        ", " + text::percent(-change(expected.value, figure.value, kind.better)) +
+  std::string message = name + " is " + text::quantity(figure.value, unit) + ", " +
+                        text::percent(-change(expected.value, figure.value, kind.better)) +
                         " worse than " + std::string(whose) + " " +
                         text::quantity(expected.value, unit) + ".";
   if (figure.clock_mhz && expected.clock_mhz && *figure.clock_mhz < 0.98 * *expected.clock_mhz) {
@@ -102,8 +106,8 @@ Finding flagged_finding(const std::string& name, const Metric& metric, std::stri
           .metric = name,
           .value = metric.value,
           .unit = metric.unit,
-          .message = std::string(whose) + words::label(name, metric) +
-                     " cannot be judged: " + text::join(doubts, "; ") + "."};
+          .message =
+              std::string(whose) + name + " cannot be judged: " + text::join(doubts, "; ") + "."};
 }
 
 Finding missing_finding(const std::string& name, const Report& report, std::string_view whose) {
@@ -121,8 +125,8 @@ Finding other_method_finding(const std::string& name, const Metric& metric, cons
   };
   return {.reason = finding::other_method,
           .metric = name,
-          .message = words::label(name, metric) + " cannot be judged: it is by " + method(metric) +
-                     ", and " + std::string(whose) + " by " + method(expected) + "."};
+          .message = name + " cannot be judged: it is by " + method(metric) + ", and " +
+                     std::string(whose) + " by " + method(expected) + "."};
 }
 
 Finding setting_finding(const std::string& setting, const std::string& unit, double value,

@@ -25,6 +25,9 @@ Figure figure_of(const Metric& metric, bool nanoseconds);
 // Whether ratios to the value mean anything.
 bool usable(double value);
 
+// Whether it has no flag and a usable value.
+bool sound(const Metric& metric);
+
 // The difference as a fraction of `expected`. Below zero is worse.
 double change(double expected, double value, Better better);
 
@@ -40,7 +43,7 @@ void validate(const Tolerances& tolerances);
 // Absent for a metric that is never judged.
 std::optional<double> tolerance_of(const Metric& metric, const Tolerances& tolerances);
 
-// "DRAM read is 3052 GB/s, 5.0% worse than the baseline's 3213 GB/s", with the clocks where they
+// "dram.read is 3052 GB/s, 5.0% worse than the baseline's 3213 GB/s", with the clocks where they
 // explain it. The finding fails, for the reason `worse`.
 Finding worse_finding(const std::string& name, const Metric& kind, const std::string& unit,
                       const Figure& figure, const Figure& expected, std::string_view whose);

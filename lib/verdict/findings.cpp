@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <gpuprobe/verdict_io.hpp>
 
+#include "report/codes.hpp"
+
 namespace gpuprobe {
 
 const char* to_string(Verdict verdict) noexcept {
-  if (verdict == Verdict::pass) return "pass";
-  return verdict == Verdict::fail ? "fail" : "inconclusive";
+  return codes::name(verdict);
 }
 
 namespace verdict {

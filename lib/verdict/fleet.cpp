@@ -42,7 +42,7 @@ Entry entry_of(const Report& report, const std::string& source, Group& group) {
     }
     const verdict::Figure figure = verdict::figure_of(metric, nanoseconds);
     entry.cells.push_back(
-        {index->second, figure, metric.flags.empty() && verdict::usable(figure.value)});
+        {index->second, figure, verdict::sound(metric) && verdict::usable(figure.value)});
   }
   return entry;
 }

@@ -128,11 +128,11 @@ void look_at_memory(const Report& report, const MemoryMap& map, Findings& findin
 }
 
 void look_at_sms(const Curve& curve, const SmCurve& rule, Findings& findings) {
-  std::vector<const CurvePoint*> sound;
+  std::vector<const CurvePoint*> points;
   std::vector<double> values;
   for (const CurvePoint& point : curve.points) {
     if (!point.flags.empty() || !std::isfinite(point.y)) continue;
-    sound.push_back(&point);
+    points.push_back(&point);
     values.push_back(point.y);
   }
   if (values.size() < 3) return;
@@ -140,9 +140,9 @@ void look_at_sms(const Curve& curve, const SmCurve& rule, Findings& findings) {
   if (!usable(median)) return;
   const auto loss = [&](const CurvePoint* point) { return -change(median, point->y, rule.better); };
   const auto slow = std::ranges::count_if(
-      sound, [&](const CurvePoint* point) { return reaches(loss(point), rule.tolerance); });
+      points, [&](const CurvePoint* point) { return reaches(loss(point), rule.tolerance); });
   if (slow == 0) return;
-  const CurvePoint* worst = *std::ranges::max_element(sound, {}, loss);
+  const CurvePoint* worst = *std::ranges::max_element(points, {}, loss);
   findings.push_back({Verdict::fail, finding::slow_sm, rule.name, worst->y, median, curve.y_unit,
                       "SM " + text::short_number(worst->x) + "'s " + rule.what + " is " +
                           text::quantity(worst->y, curve.y_unit) + ", " +
@@ -158,17 +158,14 @@ void look_at_metrics(const Report& report, Findings& findings) {
   for (const auto& [name, metric] : report.metrics) {
     if (metric.metric_class != MetricClass::strict) continue;
     const double share = metric.share_of_limit().value_or(1);
-    if (!metric.flags.empty()) {
+    if (!sound(metric)) {
       findings.push_back(flagged_finding(name, metric));
     } else if (own_pins && name.starts_with("dram.") && share < least_share_of_pins) {
       findings.push_back({Verdict::fail, finding::far_below_limit, name, metric.value,
                           least_share_of_pins * metric.limit.value_or(0), metric.unit,
-                          words::label(name, metric) + " is " +
-                              text::quantity(metric.value, metric.unit) + ", " +
+                          name + " is " + text::quantity(metric.value, metric.unit) + ", " +
                               text::percent(share, 0) + " of the card's own limit; at least " +
                               text::percent(least_share_of_pins, 0) + " is expected."});
-    } else if (!usable(metric.value)) {
-      findings.push_back(flagged_finding(name, metric));
     }
   }
   for (const std::string& name : cut_short(report)) {

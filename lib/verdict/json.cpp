@@ -2,13 +2,18 @@
 #include <cmath>
 #include <gpuprobe/verdict_io.hpp>
 
+#include "report/codes.hpp"
 #include "report/json_writer.hpp"
-#include "verdict/spellings.hpp"
 
 namespace gpuprobe {
 namespace {
 
 using json::Writer;
+
+const char* basis_name(CheckBasis basis) {
+  if (basis == CheckBasis::baseline) return "baseline";
+  return basis == CheckBasis::recording ? "recording" : "own_limits";
+}
 
 void field(Writer& out, const char* key, const std::string& text) {
   if (!text.empty()) out.key(key).string(text);
@@ -53,7 +58,7 @@ void write_changes(Writer& out, const std::vector<MetricChange>& changes) {
     field(out, "change", row.change);
     field(out, "noise", row.noise);
     field(out, "tolerance", row.tolerance);
-    field(out, "outcome", verdict::spelling(row.outcome));
+    field(out, "outcome", codes::name(row.outcome));
   });
 }
 
@@ -100,7 +105,7 @@ std::string document(const char* format, const Result& result, JsonLayout layout
 
 std::string to_json(const CheckResult& check, JsonLayout layout) {
   return document("gpuprobe-check", check, layout, [&](Writer& out) {
-    field(out, "basis", verdict::spelling(check.basis));
+    field(out, "basis", basis_name(check.basis));
     if (check.baseline) write_identity(out, "baseline", *check.baseline);
     write_changes(out, check.changes);
     out.key("report").report(check.report);

@@ -103,7 +103,7 @@ TEST_CASE("what cannot be judged is inconclusive, unless something else fails") 
   CHECK(reasons(compare(healthy(), odd).findings) == why);
   CHECK(compare(healthy(), odd).verdict == Verdict::inconclusive);
   CHECK(compare(odd, healthy()).verdict == Verdict::inconclusive);
-  CHECK(compare(healthy(), worsened(odd, "dram.read", 0.05)).verdict == Verdict::fail);
+  CHECK(compare(healthy(), worsened(odd, "l1.read", 0.05)).verdict == Verdict::fail);
 }
 
 TEST_CASE("a metric that is not strict may be missing or flagged") {
@@ -147,6 +147,16 @@ TEST_CASE("a lower power limit is remarked on, and excuses nothing") {
   const Comparison comparison = compare(healthy(), worsened(capped, "compute.fp32", 0.2));
   CHECK(comparison.verdict == Verdict::fail);
   CHECK(comparison.findings.back().reason == finding::other_setting);
+}
+
+TEST_CASE("a small memory limit is not mistaken for slow DRAM") {
+  Report cramped = healthy();
+  cramped.environment.memory_limit = 400'000'000;
+  const Report slower = worsened(cramped, "dram.read", 0.045);
+  CHECK(reasons(compare(healthy(), slower).findings) == "other_setting:dram.read");
+  CHECK(compare(healthy(), slower).verdict == Verdict::inconclusive);
+  CHECK(compare(cramped, slower).verdict == Verdict::fail);
+  CHECK(compare(healthy(), worsened(cramped, "dram.read", 0.1)).verdict == Verdict::fail);
 }
 
 TEST_CASE("a tolerance must be finite and positive") {
