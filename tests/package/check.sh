@@ -99,7 +99,7 @@ check_deb() {
 check_subproject() {
   need git
   mkdir repository
-  cp -r "$SOURCE_DIR"/{CMakeLists.txt,cmake,include,lib} repository
+  cp -r "$SOURCE_DIR"/{CMakeLists.txt,cmake,docs,include,lib} repository
   GIT_CONFIG_GLOBAL=/dev/null bash -ec 'cd repository; git init -q -b main; git add .
     git -c user.name=test -c user.email=test@example.invalid commit -q -m Snapshot'
   "$CMAKE" -S "$here/parent" -B build -DREPOSITORY="file://$work/repository" \
