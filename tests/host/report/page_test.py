@@ -59,8 +59,8 @@ def check_page(browser: Browser, page: Path, awkward: bool) -> None:
 
 
 def main() -> None:
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    program = next(found, None) or skip("no Chromium")
+    found = [shutil.which(name) for name in ["chromium", "chromium-browser", "google-chrome"]]
+    program = next((path for path in found if path), "") or skip("no Chromium")
     sources = ["whole", "awkward"]
     pages = [(form, source) for form in ["check", "compare", "fleet"] for source in sources]
     pages += [("html", str(path)) for path in real_reports() if path.parent.name == "results"]
