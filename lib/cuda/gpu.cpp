@@ -111,10 +111,12 @@ void Gpu::follow_callers_stream() const {
   cuda::check(cudaStreamWaitEvent(stream(), held_->event.get()), "following the stream");
 }
 
-Gpu::Call::Call(Gpu& gpu, std::optional<std::chrono::milliseconds> budget)
+Gpu::Call::Call(Gpu& gpu, std::optional<std::chrono::milliseconds> budget,
+                std::optional<std::size_t> memory_limit)
     : gpu_(gpu), guard_(gpu.context_), outermost_(!gpu.call_) {
   if (!outermost_) return;
   gpu.follow_callers_stream();
+  gpu.memory().limit_call(memory_limit);
   gpu.call_ = std::make_unique<CallState>(CallState{Pacer(gpu.options_, budget), {}, {}});
 }
 

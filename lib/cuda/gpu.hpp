@@ -56,6 +56,7 @@ class Gpu {
   // What a profile gathers across its probes.
   struct Log {
     bool keep_going = false;  // note a probe's failure in `errors` in place of throwing it
+    const char* stop_reason = nullptr;  // why the present probe cannot start
     std::vector<std::string> errors;
     std::vector<std::string> throttle_reasons;
   };
@@ -65,7 +66,8 @@ class Gpu {
   // call, and share its budget.
   class Call {
    public:
-    explicit Call(Gpu& gpu, std::optional<std::chrono::milliseconds> budget = std::nullopt);
+    explicit Call(Gpu& gpu, std::optional<std::chrono::milliseconds> budget = std::nullopt,
+                  std::optional<std::size_t> memory_limit = std::nullopt);
     ~Call();
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 
 #include "cuda/devices.hpp"
 #include "sampling/facts.hpp"
@@ -70,7 +69,7 @@ Memory::Memory(const SessionOptions& options, const DeviceInfo& device, cudaStre
 
 std::size_t Memory::allowance() const {
   if (borrowed_) return 0;
-  std::size_t allowed = limit_.value_or(std::numeric_limits<std::size_t>::max());
+  std::size_t allowed = std::min(limit_.value_or(SIZE_MAX), call_limit_.value_or(SIZE_MAX));
   for (const Slab& slab : slabs_) allowed -= slab.size;
   return allowed;
 }
@@ -78,7 +77,7 @@ std::size_t Memory::allowance() const {
 std::size_t Memory::available() const {
   std::size_t largest = 0;
   for (const Slab& slab : slabs_) largest = std::max(largest, slab.room());
-  if (borrowed_) return largest;
+  if (borrowed_) return std::min(largest, call_limit_.value_or(largest));
 
   std::size_t free = 0;
   std::size_t total = 0;

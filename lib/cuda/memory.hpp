@@ -46,6 +46,9 @@ class Memory {
   // The largest buffer that can be had now, leaving the card some headroom.
   [[nodiscard]] std::size_t available() const;
 
+  // A tighter limit for the call that begins, or none.
+  void limit_call(std::optional<std::size_t> bytes) { call_limit_ = bytes; }
+
   // Buffers whose sizes are multiples of this waste nothing.
   [[nodiscard]] std::size_t granule() const { return granule_; }
 
@@ -69,6 +72,7 @@ class Memory {
   bool borrowed_;
   bool integrated_;
   std::optional<std::size_t> limit_;
+  std::optional<std::size_t> call_limit_;
   std::size_t granule_ = alignment;
   Pool pool_;
   std::list<Slab> slabs_;

@@ -32,6 +32,15 @@ Series sample(Gpu& gpu, const Sampling& sampling, const KernelFigure& figure);
 // For a figure timed on the host: `take` does the work, waits for it and gives one value.
 Series sample_on_host(Gpu& gpu, const Sampling& sampling, const std::function<double()>& take);
 
+// The host's time for enqueuing some work and waiting for it.
+template <class Enqueue>
+double microseconds_for(const Gpu& gpu, Enqueue enqueue) {
+  const Clock::time_point began = Clock::now();
+  enqueue();
+  gpu.wait();
+  return std::chrono::duration<double, std::micro>(Clock::now() - began).count();
+}
+
 // One batch between two roll calls, for a probe with a stopping rule of its own.
 struct Batch {
   static constexpr int most_records = Gpu::record_count - 4;

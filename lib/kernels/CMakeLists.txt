@@ -1,1 +1,3 @@
-gpuprobe_module(kernels SOURCES stream.cu USES CUDA::cudart_static)
+gpuprobe_module(kernels
+  SOURCES build_chain.cu chase.cu shared_read.cu stream.cu
+  USES CUDA::cudart_static)

@@ -162,12 +162,12 @@ double read_rate(const Record& record, const Region& region, u32 passes) {
 }
 
 cuda::KernelFigure windowed_read(const Region& region, std::size_t window_bytes,
-                                 std::function<void(const Region&, Record*)> read) {
+                                 std::function<void(const Region&, Record*)> read, u32 passes) {
   return {[=, launched = std::size_t{0}](Record* record) mutable {
             read(region.window(launched++, window_bytes), record);
           },
           [=, checked = std::size_t{0}](const Record& record) mutable {
-            return read_rate(record, region.window(checked++, window_bytes));
+            return read_rate(record, region.window(checked++, window_bytes), passes);
           }};
 }
 

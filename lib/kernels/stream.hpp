@@ -39,6 +39,7 @@ double read_rate(const cuda::Record& record, const Region& region, u32 passes = 
 // The figure of a kernel that reads another window of a region in each launch, so that samples
 // stay short while nothing is read again before it has left the cache.
 cuda::KernelFigure windowed_read(const Region& region, std::size_t window_bytes,
-                                 std::function<void(const Region&, cuda::Record*)> read);
+                                 std::function<void(const Region&, cuda::Record*)> read,
+                                 u32 passes = 1);
 
 }  // namespace gpuprobe::kernels

@@ -4,15 +4,9 @@
 #include "cuda/watch.cuh"
 #include "kernels/region.hpp"
 #include "kernels/route.hpp"
+#include "kernels/scramble.hpp"
 
 namespace gpuprobe::kernels {
-
-__host__ __device__ __forceinline__ u32 scramble(u32 value) {
-  value *= 0x9e3779b1;
-  value ^= value >> 15;
-  value *= 0x85ebca77;
-  return value ^ (value >> 13);
-}
 
 // The word whose four numbers add up to `sum`.
 __device__ __forceinline__ uint4 pattern_word(u32 sum) {
@@ -52,6 +46,19 @@ __device__ __forceinline__ u32 sum_tile(const uint4* tile, u32 threads) {
   u32 sum = 0;
 #pragma unroll
   for (int i = 0; i < loads; ++i) sum += sum_of(words[i]);
+  return sum;
+}
+
+// Sums `steps` tiles, each `stride` words after the last, for a block that stays resident.
+template <int loads, Route route>
+__device__ __forceinline__ u32 sum_tiles(const uint4* tile, u64 stride, u32 steps,
+                                         cuda::Watch& watch) {
+  u32 sum = 0;
+#pragma unroll 1
+  for (u32 step = 0; step < steps; ++step, tile += stride) {
+    sum += sum_tile<loads, route>(tile, blockDim.x);
+    watch.tick();
+  }
   return sum;
 }
 

@@ -13,8 +13,12 @@ std::optional<Measurement> figure(const Samples& samples, const std::string& nam
 }
 
 std::vector<SweepPoint> curve(const Samples& samples, const std::string& name) {
+  return curve(samples.sweep(name));
+}
+
+std::vector<SweepPoint> curve(const Sweep& sweep) {
   std::vector<SweepPoint> points;
-  for (const auto& [x, series] : samples.sweep(name)) points.push_back({x, measure(series)});
+  for (const auto& [x, series] : sweep) points.push_back({x, measure(series)});
   return points;
 }
 

@@ -23,8 +23,15 @@ void fill_fields(Result& result, const Fields& fields, const Samples& samples) {
   }
 }
 
+// Gives every listed field the same reason for being absent.
+template <class Result, class Fields>
+void skip_fields(Result& result, const Fields& fields, const std::string& reason) {
+  for (const Field<Result>& field : fields) result.skipped.push_back({field.spec.name, reason});
+}
+
 // The sweep of that name, in rising x.
 std::vector<SweepPoint> curve(const Samples& samples, const std::string& name);
+std::vector<SweepPoint> curve(const Sweep& sweep);
 
 // Why nothing may be inferred from a sweep: it is missing, cut short or disturbed. Else nothing.
 std::optional<std::string> why_unsound(const Samples& samples, const std::string& name);

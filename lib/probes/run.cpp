@@ -6,6 +6,7 @@
 #include <gpuprobe/error.hpp>
 
 #include "cuda/instruments.hpp"
+#include "cuda/sentry.hpp"
 
 namespace gpuprobe {
 namespace {
@@ -41,7 +42,46 @@ void flag_doubts(const Gpu& gpu, Samples& samples) {
   }
 }
 
+// Inside a profile, notes an error and gives the reason for what it cost. Else throws it on.
+const char* tolerate(const Gpu& gpu, const char* stage, const Error& error) {
+  if (!gpu.log().keep_going) throw error;
+  if (error.code() == ErrorCode::out_of_memory) return reason::out_of_memory;
+  gpu.log().errors.push_back(std::string(stage) + ": " + error.what());
+  return reason::failed;
+}
+
 }  // namespace
+
+const Facts& facts_now(Gpu& gpu, const char* stage) {
+  gpu.log().stop_reason = nullptr;
+  try {
+    gpu.refresh_facts();
+  } catch (const Error& error) {
+    gpu.log().stop_reason = tolerate(gpu, stage, error);
+  }
+  return gpu.facts();
+}
+
+void collect_on_host(Gpu& gpu, Samples& samples, const std::function<void(Samples&)>& collect) {
+  gpu.pacer().checkpoint();
+  const bool sliced_before = cuda::time_sliced(gpu);
+  Samples own;
+  const auto hand_over = [&](bool sliced) {
+    for (auto& [name, sweep] : own.sweeps) {
+      for (auto& [x, series] : sweep) {
+        if (sliced) add_flag(series.flags, flag::contended);
+        samples.add(name, x, std::move(series));
+      }
+    }
+  };
+  try {
+    collect(own);
+  } catch (...) {
+    hand_over(sliced_before);
+    throw;
+  }
+  hand_over(sliced_before || cuda::time_sliced(gpu));
+}
 
 Samples collect_stage(Gpu& gpu, const char* stage, const std::function<void(Samples&)>& collect) {
   const NvtxRange range(std::string("gpuprobe ") + stage);
@@ -49,15 +89,13 @@ Samples collect_stage(Gpu& gpu, const char* stage, const std::function<void(Samp
   Samples samples;
   try {
     gpu.pacer().checkpoint();
+    if (gpu.log().stop_reason != nullptr) throw Stopped{gpu.log().stop_reason};
     if (gpu.facts().available_bytes == 0) throw Stopped{reason::out_of_memory};
     collect(samples);
   } catch (const Stopped& stopped) {
     samples.stopped = stopped.reason;
   } catch (const Error& error) {
-    if (!gpu.log().keep_going) throw;
-    const bool no_memory = error.code() == ErrorCode::out_of_memory;
-    samples.stopped = no_memory ? reason::out_of_memory : reason::failed;
-    if (!no_memory) gpu.log().errors.push_back(std::string(stage) + ": " + error.what());
+    samples.stopped = tolerate(gpu, stage, error);
   }
   flag_doubts(gpu, samples);
   gpu.pacer().end_stage();

@@ -1,1 +1,1 @@
-gpuprobe_module(profile SOURCES session.cpp USES CUDA::cudart_static)
+gpuprobe_module(profile SOURCES c_interface.cpp profile.cpp session.cpp USES CUDA::cudart_static)

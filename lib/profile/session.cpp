@@ -1,8 +1,21 @@
 #include <gpuprobe/session.hpp>
 
 #include "cuda/gpu.hpp"
+#include "kernels/chase.hpp"
+#include "kernels/shared_read.hpp"
 #include "kernels/stream.hpp"
+#include "probes/access_pattern/plan.hpp"
+#include "probes/atomic/plan.hpp"
+#include "probes/bandwidth/plan.hpp"
+#include "probes/banks/plan.hpp"
+#include "probes/compute/plan.hpp"
 #include "probes/divergence/plan.hpp"
+#include "probes/geometry/plan.hpp"
+#include "probes/grid_barrier/plan.hpp"
+#include "probes/launch/plan.hpp"
+#include "probes/loaded_latency/plan.hpp"
+#include "probes/paths/plan.hpp"
+#include "probes/pointer_chase/plan.hpp"
 
 namespace gpuprobe {
 
@@ -12,7 +25,20 @@ Session::Session(const SessionOptions& options) : gpu_(std::make_unique<Gpu>(opt
   const cuda::ContextGuard guard(gpu_->context());
   // Loading may synchronise the device, so all of it happens here.
   kernels::load_stream(*gpu_);
+  kernels::load_chase(*gpu_);
+  kernels::load_shared_read(*gpu_);
+  bandwidth::load_caches(*gpu_);
+  access_pattern::load(*gpu_);
+  atomic::load(*gpu_);
+  banks::load(*gpu_);
+  compute::load(*gpu_);
   divergence::load(*gpu_);
+  geometry::load(*gpu_);
+  grid_barrier::load(*gpu_);
+  launch::load(*gpu_);
+  loaded_latency::load(*gpu_);
+  paths::load(*gpu_);
+  pointer_chase::load(*gpu_);
 }
 
 Session::~Session() = default;

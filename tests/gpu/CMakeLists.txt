@@ -4,19 +4,52 @@ gpuprobe_configure(gpuprobe_gpu_test_main)
 target_link_libraries(gpuprobe_gpu_test_main PUBLIC Catch2::Catch2 gpuprobe CUDA::cudart_static)
 target_include_directories(gpuprobe_gpu_test_main PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
+# gpuprobe_gpu_command(NAME command...): the test gpu.NAME.
+function(gpuprobe_gpu_command name)
+  add_test(NAME gpu.${name} COMMAND ${ARGN})
+  set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RUN_SERIAL ON)
+endfunction()
+
 # gpuprobe_gpu_test(NAME files...): a program, test_gpu_NAME, that uses the shared library.
 function(gpuprobe_gpu_test name)
   add_executable(test_gpu_${name} ${ARGN})
   gpuprobe_configure(test_gpu_${name})
   target_link_libraries(test_gpu_${name} PRIVATE gpuprobe_gpu_test_main)
-  add_test(NAME gpu.${name} COMMAND test_gpu_${name})
-  set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RUN_SERIAL ON)
+  gpuprobe_gpu_command(${name} test_gpu_${name})
 endfunction()
 
 gpuprobe_gpu_test(probes
+  bandwidth.cpp
   divergence.cpp
+  hierarchy.cpp
+  launch.cpp
+  pointer_chase.cpp
+  scan.cpp
 )
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
-endif()
+add_library(gpuprobe_test_application STATIC application.cu)
+gpuprobe_configure(gpuprobe_test_application)
+target_include_directories(gpuprobe_test_application PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(gpuprobe_test_application PUBLIC CUDA::cudart_static)
+add_executable(test_neighbour neighbour.cpp)
+gpuprobe_configure(test_neighbour)
+target_link_libraries(test_neighbour PRIVATE gpuprobe_test_application)
+
+gpuprobe_gpu_test(session busy.cpp guest.cpp limits.cpp)
+target_link_libraries(test_gpu_session PRIVATE gpuprobe_test_application ${CMAKE_DL_LIBS})
+add_dependencies(test_gpu_session test_neighbour)
+gpuprobe_gpu_command(first_context test_gpu_session [first])
+gpuprobe_gpu_command(pytorch ${CMAKE_CURRENT_SOURCE_DIR}/pytorch.sh $<TARGET_FILE:gpuprobe>)
+foreach(tool IN ITEMS blocking eager lazy ncu memcheck racecheck synccheck)
+  gpuprobe_gpu_command(under_${tool}
+    ${CMAKE_CURRENT_SOURCE_DIR}/under_tool.sh $<TARGET_FILE_DIR:test_gpu_probes> ${tool})
+endforeach()
+
+add_executable(record_samples record_samples.cpp)
+gpuprobe_configure(record_samples)
+target_link_libraries(record_samples PRIVATE gpuprobe_static CUDA::cudart_static)
+target_include_directories(record_samples PRIVATE
+  ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(record_samples PRIVATE GPUPROBE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_subdirectory(cli)

@@ -15,6 +15,30 @@ inline Session& shared_session() {
   return *session;
 }
 
+inline constexpr std::size_t kib = std::size_t{1} << 10;
+inline constexpr std::size_t mib = std::size_t{1} << 20;
+inline constexpr std::size_t gib = std::size_t{1} << 30;
+
+// For tests of what a kernel does, not of how fast.
+inline constexpr Sampling brief{1, 1, 1, std::chrono::milliseconds{50}};
+
+inline bool is_hopper() {
+  return shared_session().device().compute_capability == 90;
+}
+
+inline bool has_hopper_kernels() {
+  return make_report(shared_session()).environment.kernel_architecture >= 90;
+}
+
+// Empty if the metric was not skipped.
+template <class Result>
+std::string reason_for(const Result& result, const std::string& metric) {
+  for (const Skip& skip : result.skipped) {
+    if (skip.metric == metric) return skip.reason;
+  }
+  return "";
+}
+
 inline bool has_flag(const Measurement& figure, const char* code) {
   return std::find(figure.flags.begin(), figure.flags.end(), code) != figure.flags.end();
 }

@@ -3,12 +3,7 @@
 #include <array>
 #include <gpuprobe/divergence.hpp>
 
-#include "sampling/facts.hpp"
-#include "sampling/samples.hpp"
-
-namespace gpuprobe::detail {
-class Gpu;
-}
+#include "probes/steps.hpp"
 
 namespace gpuprobe::divergence {
 
@@ -35,8 +30,8 @@ struct Plan {
 };
 
 Plan plan(const DivergenceProbe& options, const Facts& facts);
-void load(const detail::Gpu& gpu);
-void collect(detail::Gpu& gpu, const Plan& plan, Samples& samples);
+void load(const Gpu& gpu);
+void collect(Gpu& gpu, const Plan& plan, Samples& samples);
 DivergenceResult analyse(const Plan& plan, const Samples& samples);
 
 }  // namespace gpuprobe::divergence

@@ -1,0 +1,131 @@
+#include "cuda/launch.cuh"
+#include "kernels/shared_read.hpp"
+#include "kernels/stream.hpp"
+#include "kernels/words.cuh"
+#include "probes/bandwidth/plan.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe::bandwidth {
+namespace {
+
+using cuda::Record;
+using kernels::Region;
+using kernels::Route;
+
+constexpr int l1_threads = 256;
+constexpr int l1_loads = 4;
+constexpr std::size_t l1_bytes = l1_threads * l1_loads * kernels::word_bytes;
+
+// Isolates L2. The loads go past L1, and no two SMs read the same line: Hopper merges such
+// requests before they reach L2, which then seems up to half as fast again as it is.
+template <int loads>
+__global__ void __launch_bounds__(Plan::l2_threads)
+    l2_read_kernel(const uint4* data, u32 tiles, u32 passes, Record* record) {
+  cuda::Watch watch(record);
+  constexpr u64 tile = Plan::l2_threads * loads;
+  u32 sum = 0;
+#pragma unroll 1
+  for (u32 pass = 0; pass < passes; ++pass) {
+    sum += kernels::sum_tiles<loads, Route::past_l1>(data + blockIdx.x * tile, gridDim.x * tile,
+                                                     tiles, watch);
+  }
+  cuda::add_to_checksum(record, sum);
+  watch.finish();
+}
+
+// Every pass writes another pattern, and the last one that of `salt`.
+__global__ void __launch_bounds__(Plan::l2_threads)
+    l2_write_kernel(uint4* data, u32 words, u32 passes, u32 salt, Record* record) {
+  cuda::Watch watch(record);
+  for (u32 left = passes; left-- > 0;) {
+    for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < words; i += gridDim.x * blockDim.x) {
+      __stcg(data + i, kernels::pattern_word(salt + left + i));
+    }
+    watch.tick();
+  }
+  __threadfence();
+  __syncthreads();
+  watch.finish();
+}
+
+// Isolates L1: every block reads one small tile again and again. `stride` is 0, which the
+// compiler does not know.
+__global__ void __launch_bounds__(l1_threads)
+    l1_kernel(const uint4* tile, u32 stride, u32 rounds, Record* record) {
+  cuda::Watch watch(record);
+  constexpr u32 passes_per_round = 8;
+  u32 sum = 0;
+#pragma unroll 1
+  for (u32 round = 0; round < rounds; round += passes_per_round) {
+#pragma unroll
+    for (u32 pass = 0; pass < passes_per_round; ++pass, tile += stride) {
+      sum += kernels::sum_tile<l1_loads, Route::through_l1>(tile, l1_threads);
+    }
+    watch.tick();
+  }
+  cuda::add_to_checksum(record, sum);
+  watch.finish();
+}
+
+cuda::Shape l2_shape(const Plan& plan) {
+  return {static_cast<std::size_t>(plan.blocks), Plan::l2_threads};
+}
+
+Series sample_l2_read(Gpu& gpu, const Plan& plan, const Region& region) {
+  return cuda::sample(
+      gpu, plan.options.sampling,
+      {[&](Record* record) {
+         cuda::launch(gpu.stream(), l2_shape(plan),
+                      plan.l2_loads == 2 ? l2_read_kernel<2> : l2_read_kernel<1>,
+                      reinterpret_cast<const uint4*>(region.data), plan.l2_tiles_per_block,
+                      plan.l2_passes, record);
+       },
+       [&](const Record& record) { return kernels::read_rate(record, region, plan.l2_passes); }});
+}
+
+Series sample_l2_write(Gpu& gpu, const Plan& plan, const Region& region) {
+  const std::size_t passes = plan.l2_passes / 2;
+  Series series = cuda::sample(
+      gpu, no_finer_than(plan.options.sampling, 0.02),
+      {[&](Record* record) {
+         cuda::launch(gpu.stream(), l2_shape(plan), l2_write_kernel,
+                      reinterpret_cast<uint4*>(region.data), region.words(), passes, region.salt,
+                      record);
+       },
+       [&](const Record& record) { return 1.0 * region.bytes * passes / record.nanoseconds(); }});
+  verify(kernels::inspect(gpu, region).extra == 0, "the data that was written");
+  return series;
+}
+
+Series sample_l1(Gpu& gpu, const Plan& plan, const Region& tile) {
+  const int per_sm = cuda::blocks_per_sm(l1_kernel, l1_threads);
+  const std::size_t blocks = plan.blocks * per_sm;
+  constexpr std::size_t cycles = 800'000;
+  const std::size_t rounds = round_up(cycles * plan.sm_bytes_per_cycle / l1_bytes / per_sm, 8);
+  cuda::KernelFigure figure{
+      [&](Record* record) {
+        cuda::launch(gpu.stream(), {blocks, l1_threads}, l1_kernel,
+                     reinterpret_cast<const uint4*>(tile.data), 0, rounds, record);
+      },
+      [&](const Record& record) { return kernels::read_rate(record, tile, blocks * rounds); }};
+  // An SM serves its warps unevenly, so one that ticks can wait long for the others.
+  figure.tolerated_gap_ns = 4 * cuda::interruption_ns;
+  return cuda::sample(gpu, plan.options.sampling, figure);
+}
+
+}  // namespace
+
+void load_caches(const Gpu& /*gpu*/) {
+  cuda::load(l2_read_kernel<1>, l2_read_kernel<2>, l2_write_kernel, l1_kernel);
+}
+
+void collect_caches(Gpu& gpu, const Plan& plan, Samples& samples) {
+  const cuda::Buffer buffer = gpu.allocate(plan.l2_bytes());
+  const Region region = kernels::fill(gpu, buffer);
+  samples.add("l2.read", sample_l2_read(gpu, plan, region));
+  samples.add("l1.read", sample_l1(gpu, plan, region.part(0, l1_bytes)));
+  samples.add("shared.read", kernels::sample_shared_peak(gpu, plan.options.sampling));
+  samples.add("l2.write", sample_l2_write(gpu, plan, {region.data, region.bytes, ~region.salt}));
+}
+
+}  // namespace gpuprobe::bandwidth

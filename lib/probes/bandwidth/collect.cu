@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "kernels/stream.hpp"
+#include "probes/bandwidth/plan.hpp"
+#include "probes/run.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe {
+namespace bandwidth {
+namespace {
+
+using cuda::Record;
+using kernels::Region;
+
+// Samples a kernel that leaves the pattern of `written` there, window by window, and then checks
+// that it did. `traffic` is the bytes moved for each byte written.
+Series sample_writer(Gpu& gpu, const Sampling& sampling, const Region& written, std::size_t window,
+                     double traffic, const std::function<void(std::size_t, Record*)>& write) {
+  std::size_t launched = 0;
+  cuda::KernelFigure figure{
+      [&](Record* record) { write(launched++, record); },
+      [&](const Record& record) { return traffic * window / record.nanoseconds(); }};
+  figure.back_to_back = true;
+  Series series = cuda::sample(gpu, sampling, figure);
+  const Region reached = written.part(0, std::min(written.bytes, launched * window));
+  verify(kernels::inspect(gpu, reached).extra == 0, "the data that was written");
+  return series;
+}
+
+}  // namespace
+
+void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
+  const Sampling& sampling = plan.options.sampling;
+  const std::size_t window = plan.window_bytes;
+  const cuda::Buffer buffer = gpu.allocate(plan.dram_bytes);
+  const Region all = kernels::fill(gpu, buffer);
+
+  samples.add("dram.read", cuda::sample(gpu, sampling,
+                                        kernels::windowed_read(
+                                            all, window, [&](const Region& part, Record* record) {
+                                              kernels::read_once(gpu, part, record);
+                                            })));
+
+  const Region from = all.part(0, all.bytes / 2);
+  const Region to{all.data + from.bytes, from.bytes, from.salt};
+  samples.add("dram.copy",
+              sample_writer(gpu, sampling, to, window / 2, 2, [&](std::size_t n, Record* record) {
+                kernels::copy_once(gpu, from.window(n, window / 2), to.window(n, window / 2).data,
+                                   record);
+              }));
+
+  const Region fresh{all.data, all.bytes, all.salt + 1};
+  samples.add("dram.write",
+              sample_writer(gpu, sampling, fresh, window, 1, [&](std::size_t n, Record* record) {
+                kernels::write_once(gpu, fresh.window(n, window), record);
+              }));
+}
+
+void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
+  const bool room_for_l2 = plan.l2_tiles_per_block > 0;
+  if (plan.options.dram && plan.dram_bytes > 0) collect_dram(gpu, plan, samples);
+  if (plan.options.caches && room_for_l2) collect_caches(gpu, plan, samples);
+  if (plan.options.host && plan.host_bytes > 0) {
+    collect_on_host(gpu, samples, [&](Samples& own) { collect_host_link(gpu, plan, own); });
+  }
+  samples.stopped = reason::out_of_memory;  // the one reason left for a figure that is missing
+}
+
+}  // namespace bandwidth
+
+BandwidthResult BandwidthProbe::run(Session& session) const {
+  using namespace bandwidth;
+  return run_probe(session, "bandwidth", *this, plan, collect, analyse);
+}
+
+}  // namespace gpuprobe

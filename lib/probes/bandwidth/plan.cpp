@@ -1,0 +1,132 @@
+#include "probes/bandwidth/plan.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "probes/analysis.hpp"
+#include "sampling/stopping_rule.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe {
+namespace bandwidth {
+namespace {
+
+using Result = BandwidthResult;
+
+constexpr MetricClass strict = MetricClass::strict;
+constexpr MetricKind link{"Host link", "GB/s", Better::higher};
+constexpr MetricKind link_time{"Host link", "us", Better::lower};
+
+constexpr std::array<Field<Result>, 3> dram_fields = {{
+    {&Result::dram_read, {"dram.read", "DRAM read", kind::bandwidth, strict}},
+    {&Result::dram_write, {"dram.write", "DRAM write", kind::bandwidth, strict}},
+    {&Result::dram_copy, {"dram.copy", "DRAM copy", kind::bandwidth, strict}},
+}};
+
+constexpr std::array<Field<Result>, 4> cache_fields = {{
+    {&Result::l2_read, {"l2.read", "L2 read", kind::bandwidth, strict}},
+    {&Result::l2_write, {"l2.write", "L2 write", kind::bandwidth}},
+    {&Result::l1_read, {"l1.read", "L1 read", kind::bandwidth, strict}},
+    {&Result::shared_read, {"shared.read", "Shared read", kind::bandwidth, strict}},
+}};
+
+constexpr std::array<Field<Result>, 6> host_fields = {{
+    {&Result::to_device, {"host.to_device", "Pinned to card", link, MetricClass::host_link}},
+    {&Result::from_device, {"host.from_device", "Card to pinned", link, MetricClass::host_link}},
+    {&Result::pageable_to_device, {"host.pageable_to_device", "Pageable to card", link}},
+    {&Result::pageable_from_device, {"host.pageable_from_device", "Card to pageable", link}},
+    {&Result::to_device_time, {"host.to_device_time", "Smallest copy to card", link_time}},
+    {&Result::from_device_time, {"host.from_device_time", "Smallest copy from card", link_time}},
+}};
+
+void plan_dram(Plan& plan, const Facts& facts) {
+  // Long enough that filling and draining the card cost about 0.5%; short enough for a time slice.
+  const std::size_t longest_window = std::max(facts.dram_bytes_in(500), 16 * mib);
+  const std::size_t l2 = facts.device.l2_bytes;
+  // With the context's 0.5 GiB, this keeps a process under 2.5 GiB.
+  const std::size_t most = std::min(1536 * mib, facts.available_bytes);
+  std::size_t bytes = std::min(std::max(16 * l2, longest_window), most);
+  if (plan.options.bytes) {
+    bytes = *plan.options.bytes;
+    require_between("bytes", bytes, mib, facts.device.memory_bytes);
+    require_memory("bytes", bytes, facts.available_bytes, facts.device.memory_bytes);
+  } else if (bytes < 2 * l2) {
+    return;
+  }
+  const std::size_t windows = (bytes + longest_window - 1) / longest_window;
+  plan.window_bytes = round_down(bytes / windows, 64 * kib);
+  plan.dram_bytes = windows * plan.window_bytes;
+  plan.small_buffer = plan.dram_bytes < 6 * l2;
+  plan.dram_limit = facts.dram_limit();
+}
+
+void plan_l2(Plan& plan, const Facts& facts) {
+  plan.blocks = facts.device.sm_count;
+  plan.sm_bytes_per_cycle = facts.sm_bytes_per_cycle();
+  // A split L2 holds a second copy of half of the lines, so a third of it is what surely fits.
+  const std::size_t room = std::min(facts.device.l2_bytes / 3, facts.available_bytes) / plan.blocks;
+  constexpr std::size_t row = Plan::l2_threads * std::size_t{16};
+  plan.l2_loads = room >= 8 * row / 2 ? 2 : 1;
+  plan.l2_tiles_per_block = room / (plan.l2_loads * row);
+  if (plan.l2_tiles_per_block == 0) return;
+  plan.l2_passes = std::max<std::size_t>(8, facts.dram_bytes_in(800) / plan.l2_bytes());
+}
+
+}  // namespace
+
+Plan plan(const BandwidthProbe& options, const Facts& facts) {
+  validate(options.sampling);
+  require(options.dram || options.caches || options.host,
+          "dram, caches and host are all off, so there is nothing to measure");
+  require_between("host_bytes", options.host_bytes, 4 * kib, 4 * gib);
+  Plan plan;
+  plan.options = options;
+  if (options.dram) plan_dram(plan, facts);
+  plan_l2(plan, facts);
+
+  if (options.host && options.host_bytes != BandwidthProbe{}.host_bytes) {
+    require_memory("host_bytes", options.host_bytes, facts.available_bytes,
+                   facts.device.memory_bytes);
+  }
+  if (options.host_bytes <= facts.available_bytes) {
+    plan.host_bytes = round_down(options.host_bytes, 16);
+  }
+  plan.host_limit = facts.host_link_limit();
+  return plan;
+}
+
+Result analyse(const Plan& plan, const Samples& samples) {
+  Result result;
+  if (plan.options.dram) {
+    fill_fields(result, dram_fields, samples);
+    result.dram_bytes = plan.dram_bytes;
+    for (const Field<Result>& field : dram_fields) {
+      std::optional<Measurement>& figure = result.*field.member;
+      set_limit(figure, plan.dram_limit);
+      if (figure && plan.small_buffer) add_flag(figure->flags, flag::small_buffer);
+    }
+  }
+  if (plan.options.caches) {
+    fill_fields(result, cache_fields, samples);
+    set_limit_per_cycle(result.l1_read, plan.blocks * plan.sm_bytes_per_cycle);
+    set_limit_per_cycle(result.shared_read, plan.blocks * plan.sm_bytes_per_cycle);
+  }
+  if (plan.options.host) {
+    fill_fields(result, host_fields, samples);
+    for (auto* figure : {&result.to_device, &result.from_device, &result.pageable_to_device,
+                         &result.pageable_from_device}) {
+      set_limit(*figure, plan.host_limit);
+    }
+  }
+  return result;
+}
+
+}  // namespace bandwidth
+
+void add_result(Report& report, const BandwidthResult& result) {
+  add_fields(report, result, bandwidth::dram_fields);
+  add_fields(report, result, bandwidth::cache_fields);
+  add_fields(report, result, bandwidth::host_fields);
+}
+
+}  // namespace gpuprobe

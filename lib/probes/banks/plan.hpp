@@ -1,0 +1,22 @@
+#pragma once
+
+#include <gpuprobe/bank_conflict.hpp>
+#include <vector>
+
+#include "probes/steps.hpp"
+
+namespace gpuprobe::banks {
+
+// Sweeps of lane strides.
+inline constexpr const char* latency = "shared.conflict_latency";
+inline constexpr const char* bandwidth = "shared.conflict_bandwidth";
+inline constexpr int widest_stride = 128;
+
+using Plan = BankConflictProbe;
+
+Plan plan(const BankConflictProbe& options, const Facts& facts);
+void load(const Gpu& gpu);
+void collect(Gpu& gpu, const Plan& plan, Samples& samples);
+BankConflictResult analyse(const Plan& plan, const Samples& samples);
+
+}  // namespace gpuprobe::banks

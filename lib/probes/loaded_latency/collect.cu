@@ -1,0 +1,114 @@
+#include "cuda/launch.cuh"
+#include "kernels/chase.hpp"
+#include "kernels/hops.cuh"
+#include "kernels/stream.hpp"
+#include "kernels/words.cuh"
+#include "probes/loaded_latency/plan.hpp"
+#include "probes/run.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe {
+namespace loaded_latency {
+namespace {
+
+using cuda::Record;
+using kernels::Hops;
+using kernels::Route;
+
+constexpr int loads = 8;
+constexpr Hops hops{Hops::unit, 384};
+constexpr u64 deadline_ns = 20'000'000;
+
+struct Traffic {
+  const uint4* data;
+  u32 tiles;       // of `loads` words for each thread of a block
+  u32 first_tile;  // differs from launch to launch
+  u32 salt;
+};
+
+// Block 0 follows the chain and the others stream until it is done. Each block holds so much
+// shared memory that it has an SM to itself, so the chase queues only at L2 and DRAM. `extra`
+// counts the words streamed; one that is wrong spoils the proof.
+__global__ void __launch_bounds__(1024)
+    loaded_kernel(u64 first_link, Hops count, Traffic traffic, Record* record) {
+  if (blockIdx.x == 0) {
+    if (threadIdx.x != 0) return;
+    cuda::Watch watch(record);
+    const u64 end =
+        kernels::follow(first_link, count, kernels::GlobalHop<Route::past_l1>{}, watch, record);
+    atomicAdd(&record->proof, end);
+    watch.finish();
+    return;
+  }
+
+  const u64 began = cuda::now_ns();
+  const u32 tile_words = blockDim.x * loads;
+  u32 tile = (traffic.first_tile + blockIdx.x - 1) % traffic.tiles;
+  u32 difference = 0;
+  u64 words = 0;
+  for (bool done = false; !done; words += tile_words) {
+    // The flag is loaded beside the tile, so that looking at it costs no time.
+    const bool ended = threadIdx.x == 0 && (*static_cast<volatile u64*>(&record->end_ns) != 0 ||
+                                            cuda::now_ns() - began > deadline_ns);
+    const u32 first = tile * tile_words;
+    difference += kernels::sum_tile<loads, Route::past_l1>(traffic.data + first, blockDim.x) -
+                  loads * (traffic.salt + first + threadIdx.x) -
+                  loads * (loads - 1) / 2 * blockDim.x;
+    tile = (tile + gridDim.x - 1) % traffic.tiles;
+    done = __syncthreads_or(ended) != 0;
+  }
+  if (difference != 0) atomicAdd(&record->proof, u64{1});
+  if (threadIdx.x == 0) atomicAdd(&record->extra, words);
+}
+
+}  // namespace
+
+void load(const Gpu& gpu) {
+  cuda::load_with_largest_l1(loaded_kernel, gpu.device().shared_bytes_per_block);
+}
+
+void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
+  if (plan.stream_bytes == 0) throw Stopped{reason::out_of_memory};
+  const cuda::Buffer links = gpu.allocate(plan.chain.bytes());
+  const cuda::Buffer buffer = gpu.allocate(plan.stream_bytes);
+  kernels::build(gpu, links.data(), plan.chain);
+  const kernels::Region region = kernels::fill(gpu, buffer);
+  kernels::read_once(gpu, region, gpu.records());  // leaves L2 clean, and without the chain
+
+  const auto link = [&](u64 sample) {
+    return reinterpret_cast<u64>(links.data() +
+                                 plan.chain.offset(plan.chain.advance(0, sample * hops.total())));
+  };
+  u64 launched = 0;
+  u64 checked = 0;
+  for (const int threads : plan.threads) {
+    const cuda::Shape shape{threads == 0 ? 1 : static_cast<std::size_t>(plan.sm_count),
+                            std::max(threads, 32), gpu.device().shared_bytes_per_sm / 2};
+    const auto tiles = static_cast<u32>(region.words() / (shape.threads * loads));
+    Series rates;
+    const Series series = cuda::sample(
+        gpu, plan.sampling,
+        {[&](Record* record) {
+           const Traffic load{buffer.data<uint4>(), tiles,
+                              static_cast<u32>(launched % 3 * (tiles / 3)), region.salt};
+           cuda::launch(gpu.stream(), shape, loaded_kernel, link(launched++), hops, load, record);
+         },
+         [&](const Record& record) {
+           verify(record.proof == link(++checked), "a chain's end, or the data beside it");
+           rates.values.push_back(record.extra * kernels::word_bytes / record.nanoseconds());
+           return hops.cycles_each(record);
+         },
+         true, false, 4 * cuda::interruption_ns});
+    samples.add(traffic, threads, rates);
+    samples.add(latency, threads, series);
+  }
+}
+
+}  // namespace loaded_latency
+
+LoadedLatencyResult LoadedLatencyProbe::run(Session& session) const {
+  using namespace loaded_latency;
+  return run_probe(session, "loaded-latency", *this, plan, collect, analyse);
+}
+
+}  // namespace gpuprobe

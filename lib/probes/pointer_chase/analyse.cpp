@@ -1,0 +1,212 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "probes/analysis.hpp"
+#include "probes/pointer_chase/plan.hpp"
+#include "stats/summary.hpp"
+
+namespace gpuprobe {
+namespace pointer_chase {
+namespace {
+
+using Result = PointerChaseResult;
+
+constexpr MetricClass strict = MetricClass::strict;
+constexpr MetricSpec shared_latency{"shared.latency", "Shared memory", kind::latency, strict};
+
+constexpr std::array<Field<Result>, 4> latencies = {{
+    {&Result::l1_latency, {"l1.latency", "L1", kind::latency, strict}},
+    {&Result::l2_latency, {"l2.latency", "L2", kind::latency, strict}},
+    {&Result::l2_far_latency, {"l2.far_latency", "Far L2", kind::latency, strict}},
+    {&Result::dram_latency, {"dram.latency", "DRAM", kind::latency, strict}},
+}};
+
+constexpr std::array<Field<Result>, 3> capacities = {{
+    {&Result::l1_capacity, {"l1.capacity", "L1 capacity", kind::capacity, MetricClass::capacity}},
+    {&Result::l2_near_capacity,
+     {"l2.near_capacity", "Near L2 capacity", kind::capacity, MetricClass::capacity}},
+    {&Result::l2_capacity, {"l2.capacity", "L2 capacity", kind::capacity, MetricClass::capacity}},
+}};
+
+// Disturbed points would read as levels of their own, so they count only if most are so.
+std::vector<Level> levels_of(const Sweep& sweep) {
+  const std::vector<SweepPoint> all = curve(sweep);
+  std::vector<SweepPoint> sound = all;
+  std::erase_if(sound, [](const SweepPoint& point) { return disturbed(point.y.flags); });
+  if (all.empty()) return {};
+  return find_levels(latency_points(2 * sound.size() > all.size() ? sound : all));
+}
+
+// The knees in the order of `capacities`. The curve gives each size; the driver's L2 size only
+// tells which plateau is DRAM, since a TLB can add plateaus beyond it.
+using Knees = std::array<std::optional<Range>, capacities.size()>;
+
+Knees name_knees(const Plan& plan, const std::vector<Level>& levels) {
+  std::vector<Range> knees;
+  for (const Level& level : levels) {
+    if (level.capacity) knees.push_back(*level.capacity);
+  }
+  Knees named;
+  auto next = knees.begin();
+  if (next != knees.end() && next->high <= plan.l2_footprint) named[0] = *next++;
+  auto to_dram = std::find_if(next, knees.end(), [&](const Range& knee) {
+    return knee.high >= plan.driver_l2_bytes * 4 / 5;
+  });
+  if (to_dram == knees.end() && plan.reaches_dram && next != knees.end()) --to_dram;
+  if (to_dram != knees.end()) named[2] = *to_dram;
+  if (to_dram != next && named[2]) named[1] = *std::prev(to_dram);
+  return named;
+}
+
+// One sample of the whole is the median of every SM's n-th sample, so that the quartiles show
+// noise and not how far apart the SMs are.
+Series over_sms(const Sweep& by_sm) {
+  Series whole;
+  std::size_t rounds = by_sm.begin()->second.values.size();
+  std::vector<double> clocks;
+  for (const auto& [sm, series] : by_sm) {
+    rounds = std::min(rounds, series.values.size());
+    add_flags(whole.flags, series.flags);
+    if (series.clock_mhz) clocks.push_back(*series.clock_mhz);
+  }
+  for (std::size_t round = 0; round < rounds; ++round) {
+    std::vector<double> values;
+    for (const auto& [sm, series] : by_sm) values.push_back(series.values[round]);
+    whole.values.push_back(stats::median(values));
+  }
+  if (!clocks.empty()) whole.clock_mhz = stats::median(clocks);
+  return whole;
+}
+
+// The points that bear on a knee: those inside it, and an octave to each side.
+std::vector<SweepPoint> around(const Sweep& sweep, const Range& knee) {
+  std::vector<SweepPoint> points = curve(sweep);
+  std::erase_if(points, [&](const SweepPoint& point) {
+    return 2 * point.x < static_cast<double>(knee.low) ||
+           point.x > 2 * static_cast<double>(knee.high);
+  });
+  return points;
+}
+
+void name_levels(const Plan& plan, const Samples& samples, Result& result) {
+  const std::string name = sweep_name(kernels::line_bytes);
+  // What the sweep does not show may only be hidden.
+  const std::string unseen =
+      why_unsound(samples, name)
+          .value_or(plan.reaches_dram || plan.options.max_bytes ? reason::not_observed
+                                                                : reason::out_of_memory);
+
+  for (const Field<Result>& field : latencies) {
+    const Sweep& by_sm = samples.sweep(field.spec.name);
+    if (by_sm.empty()) {
+      result.skipped.push_back({field.spec.name, unseen});
+    } else {
+      result.*field.member = measure(over_sms(by_sm));
+    }
+  }
+  if (!plan.options.refine) return;
+
+  const bool finished = samples.stopped.empty();
+  const Knees knees = finished ? name_knees(plan, result.levels) : Knees{};
+  for (std::size_t i = 0; i < knees.size(); ++i) {
+    if (const std::optional<Range>& knee = knees.at(i)) {
+      result.*capacities.at(i).member = inferred(*knee, around(samples.sweep(name), *knee));
+    } else {
+      result.skipped.push_back({capacities.at(i).spec.name, unseen});
+    }
+  }
+}
+
+// Every chain in shared memory has the same latency, so all of them count.
+void name_shared_latency(const Samples& samples, Result& result) {
+  if (result.points.empty()) {
+    result.skipped.push_back({shared_latency.name, samples.reason_for(shared_latency.name)});
+    return;
+  }
+  Series all;
+  for (const auto& [name, sweep] : samples.sweeps) {
+    for (const auto& [bytes, series] : sweep) {
+      all.values.insert(all.values.end(), series.values.begin(), series.values.end());
+      all.clock_mhz = series.clock_mhz;
+      add_flags(all.flags, series.flags);
+    }
+  }
+  result.shared_latency = measure(all);
+}
+
+void add_curves(Report& report, const Result& result) {
+  const bool shared = result.space == Space::shared;
+  const std::string name = shared ? "latency.shared" : "latency.global";
+  const std::string label = shared ? "Shared-memory latency" : "Global-memory latency";
+  const Axis latency{"latency", "cycles"};
+  std::map<std::size_t, std::vector<SweepPoint>> by_stride;
+  for (const ChasePoint& point : result.points) {
+    by_stride[point.stride].push_back({static_cast<double>(point.bytes), point.cycles});
+  }
+
+  if (by_stride.size() > 1 && by_stride.size() == result.points.size()) {
+    std::vector<SweepPoint> points;
+    for (const auto& [stride, only] : by_stride) {
+      points.push_back({static_cast<double>(stride), only.front().y});
+    }
+    add_curve(report, {(name + "_by_stride").c_str(), label.c_str(), {"stride", "bytes"}, latency},
+              points);
+    return;
+  }
+  for (const auto& [stride, points] : by_stride) {
+    const bool usual = stride == (shared ? 4 : kernels::line_bytes);
+    const std::string bytes = std::to_string(stride);
+    add_curve(report,
+              {(usual ? name : name + "_stride_" += bytes).c_str(),
+               (usual ? label : label + ", stride " += bytes).c_str(),
+               {"footprint", "bytes"},
+               latency},
+              points);
+  }
+}
+
+}  // namespace
+
+std::optional<std::size_t> far_l2_footprint(const Plan& plan, const Sweep& sweep) {
+  const Knees knees = name_knees(plan, levels_of(sweep));
+  const std::optional<Range>& near_end = knees[1];
+  const std::optional<Range>& far_end = knees[2];
+  if (!near_end || !far_end) return std::nullopt;
+  const double middle =
+      std::sqrt(static_cast<double>(near_end->high) * static_cast<double>(far_end->low));
+  return round_down(static_cast<std::size_t>(middle), kib);
+}
+
+Result analyse(const Plan& plan, const Samples& samples) {
+  Result result;
+  result.space = plan.options.space;
+  for (const std::size_t stride : plan.options.strides) {
+    for (const SweepPoint& point : curve(samples, sweep_name(stride))) {
+      result.points.push_back({static_cast<std::size_t>(point.x), stride, point.y});
+    }
+  }
+  result.levels = levels_of(samples.sweep(sweep_name(plan.options.strides.front())));
+  if (result.space == Space::shared) {
+    name_shared_latency(samples, result);
+  } else if (plan.names_levels) {
+    name_levels(plan, samples, result);
+  }
+  if (result.space == Space::global && !samples.stopped.empty()) {
+    result.skipped.push_back({"latency.global", samples.stopped});
+  }
+  return result;
+}
+
+}  // namespace pointer_chase
+
+void add_result(Report& report, const PointerChaseResult& result) {
+  using namespace pointer_chase;
+  add_metric(report, shared_latency, result.shared_latency);
+  add_fields(report, result, latencies);
+  add_fields(report, result, capacities);
+  add_curves(report, result);
+}
+
+}  // namespace gpuprobe

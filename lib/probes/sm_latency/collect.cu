@@ -1,0 +1,27 @@
+#include "kernels/chase.hpp"
+#include "probes/run.hpp"
+#include "probes/sm_latency/plan.hpp"
+
+namespace gpuprobe {
+namespace sm_latency {
+
+void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
+  if (!plan.chain) throw Stopped{reason::out_of_memory};
+  const cuda::Buffer buffer = gpu.allocate(plan.chain->bytes());
+  kernels::Chase chase = kernels::prepare(gpu, buffer.data(), *plan.chain);
+  chase.hops.timed = 384;
+  for (int sm = 0; sm < plan.sm_count; ++sm) {
+    chase.sm = sm;
+    chase.position = 0;  // the same lines for all, so that only the SM differs
+    samples.add(latency, sm, kernels::sample(gpu, plan.sampling, chase));
+  }
+}
+
+}  // namespace sm_latency
+
+SmLatencyResult SmLatencyProbe::run(Session& session) const {
+  using namespace sm_latency;
+  return run_probe(session, "sm-latency", *this, plan, collect, analyse);
+}
+
+}  // namespace gpuprobe

@@ -1,0 +1,25 @@
+// What every probe's plan.hpp needs to declare its three steps. It shows no CUDA.
+#pragma once
+
+#include "sampling/facts.hpp"
+#include "sampling/samples.hpp"
+
+namespace gpuprobe {
+
+namespace detail {
+class Gpu;
+}
+using detail::Gpu;
+
+// One undisturbed sample, for a point whose neighbours in a sweep vouch for it.
+inline Sampling single_sample(const Sampling& sampling) {
+  return {1, sampling.max_samples, 1, sampling.budget};
+}
+
+// The same rule for a figure that is noisier by nature.
+inline Sampling no_finer_than(Sampling sampling, double precision) {
+  if (sampling.precision < precision) sampling.precision = precision;
+  return sampling;
+}
+
+}  // namespace gpuprobe

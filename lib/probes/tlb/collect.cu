@@ -1,0 +1,25 @@
+#include "kernels/chase.hpp"
+#include "probes/run.hpp"
+#include "probes/tlb/plan.hpp"
+
+namespace gpuprobe {
+namespace tlb {
+
+void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
+  if (plan.chains.empty()) throw Stopped{reason::out_of_memory};
+  const cuda::Buffer buffer = gpu.allocate(plan.chains.back().bytes());
+  for (const kernels::Chain& chain : plan.chains) {
+    // Past L1, which is addressed virtually and would hide the translation.
+    kernels::Chase chase = kernels::prepare(gpu, buffer.data(), chain, kernels::Route::past_l1);
+    samples.add(latency, chain.bytes(), kernels::sample(gpu, plan.sampling, chase));
+  }
+}
+
+}  // namespace tlb
+
+TlbResult TlbProbe::run(Session& session) const {
+  using namespace tlb;
+  return run_probe(session, "tlb", *this, plan, collect, analyse);
+}
+
+}  // namespace gpuprobe

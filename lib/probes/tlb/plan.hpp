@@ -1,0 +1,22 @@
+#pragma once
+
+#include <gpuprobe/tlb.hpp>
+#include <vector>
+
+#include "kernels/chain.hpp"
+#include "probes/steps.hpp"
+
+namespace gpuprobe::tlb {
+
+inline constexpr const char* latency = "tlb.latency";  // a sweep of spans in bytes
+
+struct Plan {
+  Sampling sampling;
+  std::vector<kernels::Chain> chains;  // over rising spans; none if there is no room
+};
+
+Plan plan(const TlbProbe& options, const Facts& facts);
+void collect(Gpu& gpu, const Plan& plan, Samples& samples);
+TlbResult analyse(const Plan& plan, const Samples& samples);
+
+}  // namespace gpuprobe::tlb

@@ -1,0 +1,87 @@
+#include "gpu/application.hpp"
+
+namespace gpuprobe::test {
+namespace {
+
+constexpr unsigned elements = 64 << 20;
+constexpr int threads = 256;
+
+__device__ unsigned long long now_ns() {
+  unsigned long long time;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
+__global__ void stream_memory(float4* data) {
+  data[blockIdx.x * blockDim.x + threadIdx.x].x += 1;
+}
+
+__global__ void compute(float4* data) {
+  float value = threadIdx.x;
+  for (int i = 0; i < 4000; ++i) value = fmaf(value, 0.999F, 1);
+  if (value < 0) data->x = value;
+}
+
+__global__ void wait_for(const volatile int* released) {
+  const auto began = now_ns();
+  while (*released == 0 && now_ns() - began < 60'000'000'000) __nanosleep(100'000);
+}
+
+__global__ void add_one_kernel(int* counter, int milliseconds) {
+  const auto began = now_ns();
+  while (now_ns() - began < milliseconds * 1'000'000ULL) {
+  }
+  ++*counter;
+}
+
+}  // namespace
+
+Workload::Workload(Load load) {
+  std::atomic<bool> started{false};
+  thread_ = std::thread([this, load, &started] {
+    cudaStream_t stream = nullptr;
+    float4* data = nullptr;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    cudaMalloc(&data, elements * sizeof(float4));
+    for (bool first = true; first || !stop_; first = false) {
+      for (int i = 0; i < 16; ++i) {
+        if (load == Load::memory) stream_memory<<<elements / threads, threads, 0, stream>>>(data);
+        if (load == Load::arithmetic) compute<<<8192, threads, 0, stream>>>(data);
+      }
+      if (first) started = true;
+      cudaStreamSynchronize(stream);
+    }
+    cudaFree(data);
+    cudaStreamDestroy(stream);
+  });
+  while (!started) std::this_thread::yield();
+}
+
+Workload::~Workload() {
+  stop_ = true;
+  thread_.join();
+}
+
+Blocker::Blocker() {
+  cudaMallocHost(&released_, sizeof(int));
+  *released_ = 0;
+  cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking);
+  wait_for<<<1, 1, 0, stream_>>>(released_);
+}
+
+Blocker::~Blocker() {
+  *static_cast<volatile int*>(released_) = 1;
+  cudaStreamSynchronize(stream_);
+  cudaStreamDestroy(stream_);
+  cudaFreeHost(released_);
+}
+
+bool Blocker::running() const {
+  return cudaStreamQuery(stream_) == cudaErrorNotReady;
+}
+
+void add_one(cudaStream_t stream, int* counter, int milliseconds) {
+  add_one_kernel<<<1, 1, 0, stream>>>(counter, milliseconds);
+}
+
+}  // namespace gpuprobe::test

@@ -1,0 +1,44 @@
+// GPU work of the kind that an application or a neighbour has running beside a session.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <thread>
+
+namespace gpuprobe::test {
+
+enum class Load { memory, arithmetic };
+
+// Keeps a stream of its own full of kernels for as long as it lives.
+class Workload {
+ public:
+  explicit Workload(Load load);
+  ~Workload();
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+
+ private:
+  std::atomic<bool> stop_{false};
+  std::thread thread_;
+};
+
+// One thread that runs until it is released, or for a minute.
+class Blocker {
+ public:
+  Blocker();
+  ~Blocker();
+  Blocker(const Blocker&) = delete;
+  Blocker& operator=(const Blocker&) = delete;
+
+  [[nodiscard]] bool running() const;
+
+ private:
+  int* released_ = nullptr;
+  cudaStream_t stream_ = nullptr;
+};
+
+// Enqueues a kernel that waits so long and then adds 1.
+void add_one(cudaStream_t stream, int* counter, int milliseconds = 0);
+
+}  // namespace gpuprobe::test

@@ -1,0 +1,43 @@
+#include "gpu/gpu_test.hpp"
+
+using namespace gpuprobe;
+using namespace gpuprobe::test;
+
+TEST_CASE("chains of every pattern end where they must", "[latency]") {
+  PointerChaseProbe probe;
+  probe.space = GENERATE(Space::global, Space::shared);
+  probe.pattern = GENERATE(ChainPattern::random, ChainPattern::strided);
+  probe.footprints = {1000, 40'000};
+  probe.strides = {8, 24, 1000};
+  probe.sampling = brief;
+  const PointerChaseResult result = probe.run(shared_session());
+  REQUIRE(result.points.size() == 6);
+  for (const ChasePoint& point : result.points) CHECK(value_of(point.cycles) > 10);
+}
+
+TEST_CASE("the sweep finds the levels that the named latencies are on", "[latency][figures]") {
+  Session& gpu = shared_session();
+  const PointerChaseResult result = PointerChaseProbe{}.run(gpu);
+  REQUIRE(result.levels.size() >= 3);
+  CHECK(value_of(result.l1_latency) == Approx(result.levels[0].cycles).epsilon(0.03));
+  CHECK(value_of(result.l2_latency) == Approx(result.levels[1].cycles).epsilon(0.1));
+  CHECK(value_of(result.dram_latency) == Approx(result.levels.back().cycles).epsilon(0.1));
+  CHECK(value_of(result.l2_capacity) == Approx(gpu.device().l2_bytes).epsilon(0.3));
+
+  if (!is_hopper()) return;
+  CHECK(result.levels.size() == 4);
+  CHECK(value_of(result.l1_latency) == Approx(32).margin(1));
+  CHECK(value_of(result.l2_far_latency) > 1.5 * value_of(result.l2_latency));
+  CHECK(value_of(PointerChaseProbe{.space = Space::shared}.run(gpu).shared_latency) ==
+        Approx(23).margin(1));
+}
+
+TEST_CASE("a chain may span more than 4 GiB", "[latency][figures]") {
+  const std::size_t bytes = 5 * gib;
+  if (shared_session().device().memory_bytes < 2 * bytes) return;
+  const PointerChaseResult result =
+      PointerChaseProbe{.strides = {4096}, .footprints = {bytes}}.run(shared_session());
+  REQUIRE(result.points.size() == 1);
+  CHECK(result.points[0].bytes == bytes);
+  CHECK(value_of(result.points[0].cycles) > 200);
+}
