@@ -1,0 +1,208 @@
+#include <algorithm>
+#include <map>
+
+#include "cuda/launch.cuh"
+#include "cuda/sampler.hpp"
+#include "probes/compute/kernels.hpp"
+#include "probes/run.hpp"
+#include "sampling/stopping_rule.hpp"
+#include "stats/summary.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe {
+namespace compute {
+namespace {
+
+using cuda::Record;
+
+// A kernel on a grid, with the work that makes one launch a sample on this card.
+class Job {
+ public:
+  Job(Gpu& gpu, const Kernel& kernel, const cuda::Shape& shape, int summed_threads, int most_rounds)
+      : gpu_(gpu), kernel_(kernel), shape_(shape) {
+    gpu.pacer().checkpoint();
+    const double pass_ns = time_a_pass();
+    work_ = work_for(pass_ns);
+    work_.rounds = std::min(work_.rounds, most_rounds);
+    tolerated_gap_ns_ = std::max(cuda::interruption_ns, static_cast<u64>(4 * pass_ns));
+    checksum_ = kernel.checksum(work_.passes()) * summed_threads;
+  }
+
+  void launch(Record* record, BlockTime* times = nullptr) const {
+    cuda::launch(gpu_.stream(), shape_, kernel_.function, work_, times, record);
+  }
+
+  void prove(const Record& record) const {
+    verify(static_cast<u32>(record.proof) == checksum_, "the arithmetic's checksum");
+  }
+
+  [[nodiscard]] bool interrupted(const Record& record) const {
+    return record.longest_gap_ns > tolerated_gap_ns_;
+  }
+
+  [[nodiscard]] double multiply_adds_of_thread() const {
+    return kernel_.multiply_adds * work_.passes();
+  }
+  [[nodiscard]] double block_operations() const {
+    return 2 * multiply_adds_of_thread() * shape_.threads;
+  }
+  [[nodiscard]] double tera_operations(double nanoseconds) const {
+    return block_operations() * static_cast<double>(shape_.blocks) / nanoseconds / 1e3;
+  }
+
+  [[nodiscard]] Series sample(const Sampling& sampling,
+                              const std::function<double(const Record&)>& value) const {
+    cuda::KernelFigure figure{[&](Record* record) { launch(record); },
+                              [&](const Record& record) {
+                                prove(record);
+                                return value(record);
+                              }};
+    figure.tolerated_gap_ns = tolerated_gap_ns_;
+    return cuda::sample(gpu_, sampling, figure);
+  }
+
+ private:
+  // Rates differ a hundredfold between kinds and cards, so a few short launches find this one's.
+  [[nodiscard]] double time_a_pass() {
+    constexpr int pilots = 4;
+    constexpr double usual_mhz = 1500;
+    work_ = {1, 4};
+    const cuda::Batch batch = cuda::run_batch(gpu_, pilots, [&](Record* records) {
+      for (int i = 0; i < pilots; ++i) launch(records + i);
+    });
+    u64 cycles = ~u64{0};
+    for (const Record& record : batch.records) cycles = std::min(cycles, record.cycles);
+    const double mhz = batch.clock_after_mhz.value_or(batch.clock_before_mhz.value_or(usual_mhz));
+    return 1e3 * static_cast<double>(cycles) / mhz / work_.passes();
+  }
+
+  Gpu& gpu_;
+  Kernel kernel_;
+  cuda::Shape shape_;
+  Work work_;
+  u64 tolerated_gap_ns_ = 0;
+  u32 checksum_ = 0;
+};
+
+// One block for each SM. It asks for half of an SM's shared memory, so that no SM takes two.
+Job throughput_job(Gpu& gpu, const Kernel& kernel) {
+  const DeviceInfo& device = gpu.device();
+  const cuda::Shape shape{static_cast<std::size_t>(device.sm_count), block_threads,
+                          device.shared_bytes_per_sm / 2};
+  return {gpu, kernel, shape, device.sm_count * block_threads, most_passes};
+}
+
+Series sample_latency(Gpu& gpu, const Plan& plan, Arithmetic kind) {
+  const Job job(gpu, latency_kernel(kind), {1, 32}, 1, 2);
+  return job.sample(plan.sampling, [&](const Record& record) {
+    return static_cast<double>(record.cycles) / job.multiply_adds_of_thread();
+  });
+}
+
+void sample_each_sm(Gpu& gpu, const Plan& plan, const Job& job, Samples& samples) {
+  constexpr int launches = 5;
+  const auto sms = static_cast<std::size_t>(gpu.device().sm_count);
+  std::vector<BlockTime> times(launches * sms);
+  const cuda::Buffer buffer = gpu.allocate(times.size() * sizeof(BlockTime));
+  std::map<u32, StoppingRule> rules;
+  const auto wanted = [](const auto& entry) { return entry.second.wanted() > 0; };
+
+  gpu.pacer().checkpoint();
+  const Clock::time_point deadline = Clock::now() + plan.sampling.budget;
+  do {
+    const cuda::Batch batch = cuda::run_batch(gpu, launches, [&](Record* records) {
+      for (int i = 0; i < launches; ++i)
+        job.launch(records + i, buffer.data<BlockTime>() + i * sms);
+    });
+    gpu.download(times.data(), buffer.data(), times.size() * sizeof(BlockTime));
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      const Record& record = batch.records[i / sms];
+      job.prove(record);
+      rules.try_emplace(times[i].sm, plan.sampling)
+          .first->second.add({job.block_operations() / std::max(times[i].nanoseconds, 1U),
+                              batch.clock_after_mhz, job.interrupted(record), batch.contended});
+    }
+  } while (std::any_of(rules.begin(), rules.end(), wanted) && Clock::now() < deadline &&
+           gpu.pacer().stop_reason() == nullptr);
+  for (const auto& [sm, rule] : rules) samples.add(fp32_by_sm, sm, rule.series());
+}
+
+// Runs flat out, and keeps the second half of the time. A power limit moves the clock all the
+// while, so one reading is the mean of a batch, and none is dropped for its clock.
+Series sample_sustained(Gpu& gpu, const Plan& plan, const Job& job) {
+  constexpr int launches = 24;
+  constexpr double least_duty = 0.85;
+  Sampling sampling = plan.sampling;
+  sampling.precision = std::max(sampling.precision, 0.03);
+  StoppingRule rule(sampling);
+  std::vector<double> clocks;
+  const Clock::time_point began = Clock::now();
+  while (clocks.empty() || Clock::now() - began < *plan.sustain) {
+    gpu.pacer().checkpoint();
+    const cuda::Batch batch = cuda::run_batch(gpu, launches, [&](Record* records) {
+      for (int i = 0; i < launches; ++i) job.launch(records + i);
+    });
+    Reading reading{0, std::nullopt, false, batch.contended};
+    double busy_ns = 0;
+    double cycles = 0;
+    double cycles_ns = 0;
+    for (const Record& record : batch.records) {
+      job.prove(record);
+      reading.interrupted |= job.interrupted(record);
+      busy_ns += record.nanoseconds();
+      cycles += static_cast<double>(record.clock_cycles);
+      cycles_ns += static_cast<double>(record.clock_ns);
+    }
+    if (2 * (Clock::now() - began) < *plan.sustain) continue;
+    // A card that rests between our launches is not running flat out.
+    const u64 span_ns = batch.records.back().end_ns - batch.records.front().start_ns();
+    reading.interrupted |= busy_ns < least_duty * static_cast<double>(span_ns);
+    reading.value = job.tera_operations(busy_ns / launches);
+    rule.add(reading);
+    clocks.push_back(1e3 * cycles / std::max(cycles_ns, 1.0));
+  }
+  Series series = rule.series();
+  series.clock_mhz = stats::median(clocks);
+  return series;
+}
+
+}  // namespace
+
+void load(const Gpu& gpu) {
+  load_kernels(gpu.device().shared_bytes_per_block);
+}
+
+void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
+  std::vector<std::pair<Arithmetic, Job>> jobs;
+  for (const Task& task : plan.tasks) {
+    const std::optional<Kernel> kernel = throughput_kernel(task.kind);
+    if (!task.supported || !kernel || (task.needs_wgmma && !kernel->wgmma)) {
+      samples.skipped[burst_name(task.kind)] = reason::unsupported;
+      samples.skipped[sustained_name(task.kind)] = reason::unsupported;
+      continue;
+    }
+    if (kernel->wgmma) samples.add(used_wgmma, {{1}});
+    const Job& job = jobs.emplace_back(task.kind, throughput_job(gpu, *kernel)).second;
+    samples.add(burst_name(task.kind), job.sample(plan.sampling, [&](const Record& record) {
+      return job.tera_operations(record.nanoseconds());
+    }));
+    if (task.kind == Arithmetic::fp32) sample_each_sm(gpu, plan, job, samples);
+    if (!is_tensor(task.kind)) {
+      samples.add(latency_name(task.kind), sample_latency(gpu, plan, task.kind));
+    }
+  }
+  // Last, since it leaves the card hot and its clock low.
+  if (!plan.sustain) return;
+  for (const auto& [kind, job] : jobs) {
+    samples.add(sustained_name(kind), sample_sustained(gpu, plan, job));
+  }
+}
+
+}  // namespace compute
+
+ComputeResult ComputeProbe::run(Session& session) const {
+  using namespace compute;
+  return run_probe(session, "compute", *this, plan, collect, analyse);
+}
+
+}  // namespace gpuprobe

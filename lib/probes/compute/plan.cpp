@@ -1,0 +1,166 @@
+#include "probes/compute/plan.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "probes/analysis.hpp"
+#include "sampling/stopping_rule.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe {
+namespace compute {
+namespace {
+
+constexpr MetricKind floating{"Arithmetic", "TFLOP/s", Better::higher};
+constexpr MetricKind integer{"Arithmetic", "TOP/s", Better::higher};
+constexpr MetricKind delay{"Arithmetic", "cycles", Better::lower};
+
+struct Description {
+  MetricSpec burst;
+  int first_architecture;
+};
+
+// In the order of Arithmetic.
+constexpr std::array<Description, 9> descriptions = {{
+    {{"compute.fp32", "FP32", floating, MetricClass::strict}, 75},
+    {{"compute.fp64", "FP64", floating, MetricClass::strict}, 75},
+    {{"compute.fp16", "FP16", floating, MetricClass::tensor}, 75},
+    {{"compute.int32", "INT32", integer, MetricClass::tensor}, 75},
+    {{"compute.tensor_tf32", "Tensor TF32", floating, MetricClass::tensor}, 80},
+    {{"compute.tensor_bf16", "Tensor BF16", floating, MetricClass::tensor}, 80},
+    {{"compute.tensor_fp16", "Tensor FP16", floating, MetricClass::tensor}, 75},
+    {{"compute.tensor_int8", "Tensor INT8", integer, MetricClass::tensor}, 75},
+    {{"compute.tensor_fp8", "Tensor FP8", floating, MetricClass::tensor}, 89},
+}};
+
+const Description& describe(Arithmetic kind) {
+  return descriptions.at(static_cast<std::size_t>(kind));
+}
+
+// The multiply-adds that one SM can do in a cycle, from NVIDIA's programming guide and its papers
+// on the architectures. Zero: unknown, or different among the cards of that compute capability.
+struct Rates {
+  int compute_capability;
+  std::array<int, descriptions.size()> of_kind;
+};
+
+constexpr std::array<Rates, 7> rates = {{
+    {75, {64, 2, 128, 64}},
+    {80, {64, 32, 256, 64, 512, 1024, 1024, 2048}},
+    {86, {128, 2, 0, 64}},
+    {89, {128, 2, 0, 64}},
+    {90, {128, 64, 256, 64, 1024, 2048, 2048, 4096, 4096}},
+    {100, {128, 64}},
+    {120, {128, 2}},
+}};
+
+std::optional<double> operations_per_cycle(Arithmetic kind, const DeviceInfo& device) {
+  for (const Rates& card : rates) {
+    const int rate = card.of_kind.at(static_cast<std::size_t>(kind));
+    if (card.compute_capability == device.compute_capability && rate > 0) {
+      return 2.0 * rate * device.sm_count;
+    }
+  }
+  return std::nullopt;
+}
+
+// For Hopper and the data-centre Blackwells, the compiler builds an FP8 mma.sync from FP16 ones.
+bool emulated(Arithmetic kind, const Facts& facts) {
+  const auto lacks_it = [](int architecture) { return architecture >= 90 && architecture < 120; };
+  return kind == Arithmetic::tensor_fp8 &&
+         (lacks_it(facts.kernel_architecture) || lacks_it(facts.device.compute_capability));
+}
+
+const char* instruction(Arithmetic kind, const Samples& samples) {
+  if (is_tensor(kind)) return samples.sweep(used_wgmma).empty() ? "mma.sync" : "wgmma";
+  return kind == Arithmetic::int32 ? "mad" : "fma";
+}
+
+}  // namespace
+
+std::string burst_name(Arithmetic kind) {
+  return describe(kind).burst.name;
+}
+
+std::string sustained_name(Arithmetic kind) {
+  return burst_name(kind) + "_sustained";
+}
+
+std::string latency_name(Arithmetic kind) {
+  return burst_name(kind) + "_latency";
+}
+
+Work work_for(double pass_ns) {
+  constexpr double sample_ns = 400'000;
+  constexpr double round_ns = 25'000;
+  const auto passes_in = [pass_ns](double nanoseconds) {
+    return static_cast<int>(std::clamp<double>(nanoseconds / pass_ns, 1, most_passes));
+  };
+  const int loops = passes_in(round_ns);
+  return {passes_in(sample_ns) / loops, loops};
+}
+
+Plan plan(const ComputeProbe& options, const Facts& facts) {
+  validate(options.sampling);
+  if (options.sustain) require_duration("sustain", *options.sustain);
+  const std::vector<Arithmetic>& asked = options.kinds;
+  for (const Arithmetic kind : asked) {
+    require(static_cast<std::size_t>(kind) < descriptions.size(), "kinds holds an unknown kind");
+  }
+  Plan plan{{}, options.sustain, options.sampling};
+  for (std::size_t i = 0; i < descriptions.size(); ++i) {
+    const auto kind = static_cast<Arithmetic>(i);
+    if (!asked.empty() && std::find(asked.begin(), asked.end(), kind) == asked.end()) continue;
+    plan.tasks.push_back({kind, facts.kernel_architecture >= describe(kind).first_architecture,
+                          emulated(kind, facts), operations_per_cycle(kind, facts.device)});
+  }
+  return plan;
+}
+
+ComputeResult analyse(const Plan& plan, const Samples& samples) {
+  ComputeResult result;
+  for (const Task& task : plan.tasks) {
+    const auto throughput = [&](const std::string& name) -> std::optional<Measurement> {
+      if (!task.supported) {
+        result.skipped.push_back({name, reason::unsupported});
+        return std::nullopt;
+      }
+      std::optional<Measurement> measured = figure(samples, name, result.skipped);
+      if (task.operations_per_cycle)
+        set_limit_per_cycle(measured, *task.operations_per_cycle / 1e3);
+      return measured;
+    };
+    ComputeCeiling ceiling{task.kind, instruction(task.kind, samples)};
+    ceiling.burst = throughput(burst_name(task.kind));
+    if (plan.sustain) ceiling.sustained = throughput(sustained_name(task.kind));
+    if (!is_tensor(task.kind)) {
+      ceiling.latency = figure(samples, latency_name(task.kind), result.skipped);
+    }
+    if (ceiling.burst) result.ceilings.push_back(ceiling);
+  }
+  result.fp32_by_sm = curve(samples, fp32_by_sm);
+  return result;
+}
+
+}  // namespace compute
+
+void add_result(Report& report, const ComputeResult& result) {
+  using namespace compute;
+  for (const ComputeCeiling& ceiling : result.ceilings) {
+    const MetricSpec& burst = describe(ceiling.arithmetic).burst;
+    const std::string label = burst.label;
+    add_metric(report, burst, ceiling.burst, ceiling.instruction + ", burst");
+    add_metric(
+        report,
+        {sustained_name(ceiling.arithmetic).c_str(), (label + ", sustained").c_str(), burst.kind},
+        ceiling.sustained, ceiling.instruction);
+    add_metric(report,
+               {latency_name(ceiling.arithmetic).c_str(), (label + " latency").c_str(), delay},
+               ceiling.latency);
+  }
+  add_curve(report, {fp32_by_sm, "FP32 of each SM", {"SM", "number"}, {"FP32", "GFLOP/s"}},
+            result.fp32_by_sm);
+  add_skips(report, result.skipped);
+}
+
+}  // namespace gpuprobe

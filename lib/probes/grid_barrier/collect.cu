@@ -1,0 +1,165 @@
+#include <algorithm>
+
+#include "cuda/instruments.hpp"
+#include "cuda/launch.cuh"
+#include "cuda/sampler.hpp"
+#include "probes/grid_barrier/kernels.cuh"
+#include "probes/run.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe {
+namespace grid_barrier {
+namespace {
+
+using BarrierKernel = void (*)(Arena, int, Record*);
+
+// Holds the stream while the host queues the steps, so that they run at the card's pace.
+__global__ void hold_stream(u64 nanoseconds) {
+  const u64 began = cuda::now_ns();
+  const u64 began_cycles = cuda::now_cycles();  // in case the timer stands still
+  while (cuda::now_ns() - began < nanoseconds &&
+         cuda::now_cycles() - began_cycles < 8 * nanoseconds) {
+  }
+}
+
+// Does nothing but leave its time, with a store that it need not wait for.
+__global__ void step(u64* time) {
+  if (blockIdx.x == 0 && threadIdx.x == 0) *time = cuda::now_ns();
+}
+
+__global__ void read_steps(const u64* times, int steps, Record* record) {
+  record->inverted_start_ns = ~times[0];
+  record->end_ns = times[steps];
+  for (int i = 0; i < steps; ++i) {
+    record->longest_gap_ns = max(record->longest_gap_ns, times[i + 1] - times[i]);
+    record->proof += times[i] != 0 && times[i] <= times[i + 1];
+  }
+}
+
+BarrierKernel kernel_of(BarrierKind kind) {
+  switch (kind) {
+    case BarrierKind::grid_sync:
+      return barrier_kernel<GridSync>;
+    case BarrierKind::flags:
+      return barrier_kernel<Flags>;
+    case BarrierKind::cluster:
+      return barrier_kernel<Cluster>;
+    default:
+      return barrier_kernel<Ours>;
+  }
+}
+
+cuda::Shape shape_of(const Point& point) {
+  cuda::Shape shape{static_cast<std::size_t>(point.grid_size), point.block_size};
+  shape.cooperative = point.kind != BarrierKind::cluster && point.kind != BarrierKind::relaunch;
+  if (point.kind != BarrierKind::cluster) return shape;
+
+  constexpr int portable_cluster = 8;
+  cudaLaunchConfig_t config = {};
+  config.gridDim = dim3(portable_cluster);
+  config.blockDim = dim3(point.block_size);
+  int most = 0;  // a small MIG slice has less than the portable size
+  cuda::check(cudaOccupancyMaxPotentialClusterSize(&most, kernel_of(point.kind), &config),
+              "reading the largest cluster");
+  shape.cluster_blocks = std::clamp(std::min(most, point.grid_size), 1, portable_cluster);
+  shape.blocks = round_down(shape.blocks, shape.cluster_blocks);
+  return shape;
+}
+
+double microseconds_each(const Point& point, const Record& record) {
+  return record.nanoseconds() / 1e3 / point.rounds;
+}
+
+Series sample_barrier(Gpu& gpu, const Point& point) {
+  const cuda::Shape shape = shape_of(point);
+  const std::size_t counts_bytes = round_up(shape.blocks * sizeof(u32), 128);
+  const std::size_t state_bytes = std::max(GridBarrier::state_bytes, counts_bytes);
+  const std::size_t available = gpu.facts().available_bytes;
+  if (counts_bytes + state_bytes > available) throw Stopped{reason::out_of_memory};
+  // With little memory the placements are all the same one.
+  const std::size_t stride = counts_bytes + placements * state_bytes <= available ? state_bytes : 0;
+  const std::size_t bytes = counts_bytes + (placements - 1) * stride + state_bytes;
+  const cuda::Buffer memory = gpu.allocate(bytes);
+  const Arena arena{memory.data<u32>(), memory.data<u32>() + counts_bytes / sizeof(u32),
+                    static_cast<u32>(stride / sizeof(u32))};
+
+  cuda::KernelFigure figure{
+      [&](Record* record) {
+        gpu.zero(memory.data(), bytes);  // a missed deadline leaves the state in mid-round
+        cuda::launch(gpu.stream(), shape, kernel_of(point.kind), arena, point.rounds / placements,
+                     record);
+      },
+      [&](const Record& record) {
+        verify(record.displaced != 0 || record.proof == shape.blocks * point.rounds,
+               "the barrier's count");
+        return microseconds_each(point, record);
+      }};
+  figure.tolerated_gap_ns = 2 * cuda::interruption_ns;  // a tick follows several barriers
+  return cuda::sample(gpu, point.sampling, figure);
+}
+
+Series sample_relaunch(Gpu& gpu, const Point& point) {
+  constexpr u64 queueing_ns = 10'000;  // for one launch, on a slow host
+  const std::size_t bytes = (point.rounds + 1) * sizeof(u64);
+  const cuda::Buffer times = gpu.allocate(bytes);
+  Series series = cuda::sample(
+      gpu, point.sampling,
+      {[&](Record* record) {
+         gpu.zero(times.data(), bytes);
+         cuda::launch(gpu.stream(), {}, hold_stream, point.rounds * queueing_ns);
+         for (int i = 0; i <= point.rounds; ++i) {
+           cuda::launch(gpu.stream(), shape_of(point), step, times.data<u64>() + i);
+         }
+         cuda::launch(gpu.stream(), {}, read_steps, times.data<u64>(), point.rounds, record);
+       },
+       [&](const Record& record) {
+         verify(record.proof == static_cast<u64>(point.rounds), "the count of launches");
+         return microseconds_each(point, record);
+       }});
+  if (cuda::launches_block()) add_flag(series.flags, flag::serialized);
+  return series;
+}
+
+// Why a cooperative grid should not be launched, or null. It would wait for as long as another
+// stream's kernel holds thread slots, and one roll call alone may be late by chance.
+const char* obstacle(Gpu& gpu, const Point& point) {
+  const int fit =
+      cuda::blocks_per_sm(kernel_of(point.kind), point.block_size) * gpu.device().sm_count;
+  if (point.grid_size > fit) return reason::unsupported;
+  if (cuda::instrumented()) return nullptr;  // a tool makes every roll call late
+  constexpr int looks = 6;
+  for (int look = 0; look < looks; ++look) {
+    gpu.pacer().checkpoint();
+    if (!cuda::run_batch(gpu, 0, [](Record* /*none*/) {}).contended) return nullptr;
+  }
+  return reason::busy;
+}
+
+}  // namespace
+
+void load(const Gpu& /*gpu*/) {
+  cuda::load(barrier_kernel<GridSync>, barrier_kernel<Flags>, barrier_kernel<Ours>,
+             barrier_kernel<Cluster>, hold_stream, step, read_steps);
+}
+
+void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
+  for (const Point& point : plan.points) {
+    const std::string name = sweep_name(point.kind, point.block_size);
+    if (point.kind == BarrierKind::relaunch) {
+      samples.add(name, point.grid_size, sample_relaunch(gpu, point));
+    } else if (const char* why = shape_of(point).cooperative ? obstacle(gpu, point) : nullptr) {
+      samples.skipped.emplace(name, why);
+    } else {
+      samples.add(name, point.grid_size, sample_barrier(gpu, point));
+    }
+  }
+}
+
+}  // namespace grid_barrier
+
+GridBarrierResult GridBarrierProbe::run(Session& session) const {
+  using namespace grid_barrier;
+  return run_probe(session, "barrier", *this, plan, collect, analyse);
+}
+
+}  // namespace gpuprobe
