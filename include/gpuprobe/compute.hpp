@@ -18,7 +18,7 @@ namespace gpuprobe {
 /// The figures for one kind of arithmetic.
 struct ComputeCeiling {
   Arithmetic arithmetic = Arithmetic::fp32;  ///< The kind.
-  std::string instruction;                   ///< What was run: "fma", "wgmma", "mma.sync".
+  std::string instruction;                   ///< What was run: "fma", "mad", "wgmma", "mma.sync".
   std::optional<Measurement> burst;      ///< 10^12 operations a second, before power limits bite.
   std::optional<Measurement> sustained;  ///< The same after running flat out for a while.
   std::optional<Measurement> latency;    ///< Cycles between dependent instructions; not tensor.

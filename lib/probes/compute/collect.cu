@@ -132,12 +132,11 @@ void sample_each_sm(Gpu& gpu, const Plan& plan, const Job& job, Samples& samples
 Series sample_sustained(Gpu& gpu, const Plan& plan, const Job& job) {
   constexpr int launches = 24;
   constexpr double least_duty = 0.85;
-  Sampling sampling = plan.sampling;
-  sampling.precision = std::max(sampling.precision, 0.03);
-  StoppingRule rule(sampling);
+  StoppingRule rule(no_finer_than(plan.sampling, 0.03));
   std::vector<double> clocks;
   const Clock::time_point began = Clock::now();
-  while (clocks.empty() || Clock::now() - began < *plan.sustain) {
+  while (Clock::now() - began < *plan.sustain ||
+         static_cast<int>(clocks.size()) < plan.sampling.min_samples) {
     gpu.pacer().checkpoint();
     const cuda::Batch batch = cuda::run_batch(gpu, launches, [&](Record* records) {
       for (int i = 0; i < launches; ++i) job.launch(records + i);
@@ -166,6 +165,20 @@ Series sample_sustained(Gpu& gpu, const Plan& plan, const Job& job) {
   return series;
 }
 
+std::optional<Kernel> kernel_for(const Task& task) {
+  const std::optional<Kernel> kernel = task.supported ? throughput_kernel(task.kind) : std::nullopt;
+  return kernel && task.needs_wgmma && !kernel->wgmma ? std::nullopt : kernel;
+}
+
+void collect_sustained(Gpu& gpu, const Plan& plan, Samples& samples) {
+  for (const Task& task : plan.tasks) {
+    if (const std::optional<Kernel> kernel = kernel_for(task)) {
+      samples.add(sustained_name(task.kind),
+                  sample_sustained(gpu, plan, throughput_job(gpu, *kernel)));
+    }
+  }
+}
+
 }  // namespace
 
 void load(const Gpu& gpu) {
@@ -173,16 +186,15 @@ void load(const Gpu& gpu) {
 }
 
 void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
-  std::vector<std::pair<Arithmetic, Job>> jobs;
   for (const Task& task : plan.tasks) {
-    const std::optional<Kernel> kernel = throughput_kernel(task.kind);
-    if (!task.supported || !kernel || (task.needs_wgmma && !kernel->wgmma)) {
+    const std::optional<Kernel> kernel = kernel_for(task);
+    if (!kernel) {
       samples.skipped[burst_name(task.kind)] = reason::unsupported;
       samples.skipped[sustained_name(task.kind)] = reason::unsupported;
       continue;
     }
     if (kernel->wgmma) samples.add(used_wgmma, {{1}});
-    const Job& job = jobs.emplace_back(task.kind, throughput_job(gpu, *kernel)).second;
+    const Job job = throughput_job(gpu, *kernel);
     samples.add(burst_name(task.kind), job.sample(plan.sampling, [&](const Record& record) {
       return job.tera_operations(record.nanoseconds());
     }));
@@ -191,18 +203,25 @@ void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
       samples.add(latency_name(task.kind), sample_latency(gpu, plan, task.kind));
     }
   }
-  // Last, since it leaves the card hot and its clock low.
-  if (!plan.sustain) return;
-  for (const auto& [kind, job] : jobs) {
-    samples.add(sustained_name(kind), sample_sustained(gpu, plan, job));
-  }
 }
 
 }  // namespace compute
 
+// Sustaining is a later stage of its own, so that the throttling which it brings on neither slows
+// the bursts nor is flagged on them.
 ComputeResult ComputeProbe::run(Session& session) const {
   using namespace compute;
-  return run_probe(session, "compute", *this, plan, collect, analyse);
+  Gpu& gpu = detail::SessionAccess::gpu(session);
+  const Gpu::Call call(gpu);
+  const Plan planned = plan(*this, facts_now(gpu, "compute"));
+  Samples samples = collect_stage(gpu, "compute", [&](Samples& to) { collect(gpu, planned, to); });
+  if (sustain && samples.stopped.empty()) {
+    Samples later =
+        collect_stage(gpu, "compute", [&](Samples& to) { collect_sustained(gpu, planned, to); });
+    samples.sweeps.merge(later.sweeps);
+    samples.stopped = later.stopped;
+  }
+  return analyse(planned, samples);
 }
 
 }  // namespace gpuprobe

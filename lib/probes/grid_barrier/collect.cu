@@ -94,7 +94,7 @@ Series sample_barrier(Gpu& gpu, const Point& point) {
                "the barrier's count");
         return microseconds_each(point, record);
       }};
-  figure.tolerated_gap_ns = 2 * cuda::interruption_ns;  // a tick follows several barriers
+  figure.tolerated_gap_ns = static_cast<u64>(1e3 * point.tolerated_gap_us);
   return cuda::sample(gpu, point.sampling, figure);
 }
 

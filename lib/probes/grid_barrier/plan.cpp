@@ -69,15 +69,21 @@ std::vector<int> grid_sizes(const GridBarrierProbe& options, const Facts& facts,
   return {sizes.rbegin(), sizes.rend()};
 }
 
-// Few enough that a sample is well under a millisecond: barriers slow down in step with the grid.
-int rounds_in_sample(BarrierKind kind, int grid_size) {
-  if (kind == BarrierKind::relaunch) return 3 * placements;
-  constexpr int block_rounds = 17'000;
-  return placements * std::clamp(block_rounds / grid_size, 2, 8);
+// More than a barrier is likely to take. It only sizes samples.
+double generous_microseconds(BarrierKind kind, int grid_size, int block_size) {
+  const double queueing = 2 + 0.002 * grid_size;
+  // Each thread of block 0 reads its share of the flags one after another.
+  return kind == BarrierKind::flags ? queueing + 0.5 * grid_size / block_size : queueing;
 }
 
 Point point(const GridBarrierProbe& options, BarrierKind kind, int grid_size, int block_size) {
-  Point point{kind, grid_size, block_size, rounds_in_sample(kind, grid_size), options.sampling};
+  constexpr double sample_us = 600;
+  const double each_us = generous_microseconds(kind, grid_size, block_size);
+  const int most = kind == BarrierKind::relaunch ? 3 : 8;  // the host must queue them in time
+  const int in_a_place = std::clamp(static_cast<int>(sample_us / placements / each_us), 1, most);
+  Point point{kind, grid_size, block_size, placements * in_a_place, options.sampling};
+  // Always less than another process's time slice.
+  point.tolerated_gap_us = std::clamp(3 * in_a_place * each_us, 150.0, 1000.0);
   Sampling& sampling = point.sampling;
   const int needed = (options.iterations + point.rounds - 1) / point.rounds;
   if (needed > sampling.min_samples) {

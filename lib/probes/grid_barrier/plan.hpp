@@ -18,6 +18,7 @@ struct Point {
   int block_size = 0;
   int rounds = 0;  // barriers in one sample, a multiple of `placements`
   Sampling sampling;
+  double tolerated_gap_us = 0;  // between two ticks, which are one placement apart
 };
 
 struct Plan {

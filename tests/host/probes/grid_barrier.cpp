@@ -41,10 +41,20 @@ TEST_CASE("every barrier point fits its card and gets its iterations in short sa
       CHECK(point.grid_size <= facts.resident_blocks(point.block_size));
       CHECK(point.rounds % grid_barrier::placements == 0);
       CHECK(point.rounds * point.grid_size <= 140'000);
+      CHECK(point.tolerated_gap_us <= 1000);
       CHECK(point.rounds * point.sampling.min_samples >= probe.iterations);
       CHECK(point.sampling.max_samples > point.sampling.min_samples);
     }
   }
+}
+
+TEST_CASE("a sample of the flag barrier is shorter where few threads gather many flags") {
+  const auto rounds = [](int block_size) {
+    const GridBarrierProbe probe{{BarrierKind::flags}, {block_size}, {1056}};
+    return grid_barrier::plan(probe, h100()).points.front().rounds;
+  };
+  CHECK(rounds(256) == 64);
+  CHECK(rounds(8) == grid_barrier::placements);
 }
 
 TEST_CASE("wrong barrier options are refused by name") {
