@@ -47,7 +47,8 @@ constexpr unsigned round_step = 1U << 20;  // more than the blocks that any card
 constexpr unsigned rows = 16;
 constexpr unsigned columns = 4;
 static_assert(rows + columns <= 32, "a lane for each counter that a block waits for");
-constexpr unsigned most_blocks_on_one_counter = 440;
+// Where the table overtakes one counter: at about 450 blocks on an H100, and 550 on an H200.
+constexpr unsigned most_blocks_on_one_counter = 512;
 // Counters that are closer tend to share an L2 slice, where they wait for each other.
 constexpr unsigned counter_spacing = (4096 + 128) / sizeof(unsigned);
 

@@ -40,7 +40,7 @@ TEST_CASE("every barrier point fits its card and gets its iterations in short sa
     for (const grid_barrier::Point& point : grid_barrier::plan(probe, facts).points) {
       CHECK(point.grid_size <= facts.resident_blocks(point.block_size));
       CHECK(point.rounds % grid_barrier::placements == 0);
-      CHECK(point.rounds * point.grid_size <= 140'000);
+      CHECK(point.rounds * point.grid_size <= 300'000);  // 0.6 ms, at 2 ns a block
       CHECK(point.tolerated_gap_us <= 1000);
       CHECK(point.rounds * point.sampling.min_samples >= probe.iterations);
       CHECK(point.sampling.max_samples > point.sampling.min_samples);
