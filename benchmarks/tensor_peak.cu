@@ -111,7 +111,8 @@ int compare() {
   rest();
   const gpuprobe::ComputeResult result = probe.run(gpu);
   const gpuprobe::ComputeCeiling* ours = result.find(gpuprobe::Arithmetic::tensor_bf16);
-  if (ours == nullptr || !ours->sustained) throw std::runtime_error("the card has no BF16 figure");
+  if (ours == nullptr || !ours->burst || !ours->sustained)
+    throw std::runtime_error("the card has no BF16 figure");
   rest();
   const double burst = gemm.teraflops(2);  // about as long as the probe's burst samples together
   rest();

@@ -19,13 +19,18 @@ function(gpuprobe_gpu_test name)
 endfunction()
 
 gpuprobe_gpu_test(probes
+  atomic.cpp
   bandwidth.cpp
+  compute.cpp
   divergence.cpp
+  grid_barrier.cpp
   hierarchy.cpp
   launch.cpp
   pointer_chase.cpp
   scan.cpp
 )
+
+gpuprobe_gpu_test(grid_barrier grid_barrier_crowded.cu grid_barrier_header.cu)
 
 add_library(gpuprobe_test_application STATIC application.cu)
 gpuprobe_configure(gpuprobe_test_application)

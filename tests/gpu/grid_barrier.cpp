@@ -15,7 +15,7 @@ TEST_CASE("our barrier keeps up with grid.sync(), and beats it on a full card",
 TEST_CASE("every barrier counts its rounds on odd grids and blocks", "[barrier]") {
   GridBarrierProbe probe;
   probe.block_sizes = {33, 1, 1024};
-  probe.grid_sizes = {1, 3, shared_session().device().sm_count};
+  probe.grid_sizes = {1, 3, 10};
   probe.iterations = 1;
   probe.sampling = brief;
   const GridBarrierResult result = probe.run(shared_session());

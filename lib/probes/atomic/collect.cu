@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "cuda/crowded.hpp"
+#include "cuda/instruments.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/sampler.hpp"
 #include "cuda/watch.cuh"
@@ -148,7 +150,10 @@ void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
   if (count * sizeof(u32) > gpu.facts().available_bytes) throw Stopped{reason::out_of_memory};
   const cuda::Buffer words = gpu.allocate(count * sizeof(u32));
   gpu.zero(words.data(), count * sizeof(u32));
-  for (const Point& point : plan.points) {
+  for (Point point : plan.points) {
+    if (cuda::crowded(gpu)) throw Stopped{reason::busy};
+    // A race checker takes milliseconds over each addition in shared memory.
+    if (point.shared && cuda::instrumented()) point.batch = 2;
     samples.add(point.sweep, point.contention,
                 sample_point(gpu, plan, point, words.data<u32>(), count));
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cuda/crowded.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/sampler.hpp"
 #include "probes/compute/kernels.hpp"
@@ -165,14 +166,20 @@ Series sample_sustained(Gpu& gpu, const Plan& plan, const Job& job) {
   return series;
 }
 
-std::optional<Kernel> kernel_for(const Task& task) {
+// The kernel to run now; or nothing, and the reason for the figures that it would have given.
+std::optional<Kernel> kernel_for(Gpu& gpu, const Task& task, Samples& samples) {
   const std::optional<Kernel> kernel = task.supported ? throughput_kernel(task.kind) : std::nullopt;
-  return kernel && task.needs_wgmma && !kernel->wgmma ? std::nullopt : kernel;
+  const bool able = kernel && (kernel->wgmma || !task.needs_wgmma);
+  if (able && !cuda::crowded(gpu)) return kernel;
+  for (const auto name : {burst_name, sustained_name, latency_name}) {
+    samples.skipped[name(task.kind)] = able ? reason::busy : reason::unsupported;
+  }
+  return std::nullopt;
 }
 
 void collect_sustained(Gpu& gpu, const Plan& plan, Samples& samples) {
   for (const Task& task : plan.tasks) {
-    if (const std::optional<Kernel> kernel = kernel_for(task)) {
+    if (const std::optional<Kernel> kernel = kernel_for(gpu, task, samples)) {
       samples.add(sustained_name(task.kind),
                   sample_sustained(gpu, plan, throughput_job(gpu, *kernel)));
     }
@@ -187,12 +194,8 @@ void load(const Gpu& gpu) {
 
 void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
   for (const Task& task : plan.tasks) {
-    const std::optional<Kernel> kernel = kernel_for(task);
-    if (!kernel) {
-      samples.skipped[burst_name(task.kind)] = reason::unsupported;
-      samples.skipped[sustained_name(task.kind)] = reason::unsupported;
-      continue;
-    }
+    const std::optional<Kernel> kernel = kernel_for(gpu, task, samples);
+    if (!kernel) continue;
     if (kernel->wgmma) samples.add(used_wgmma, {{1}});
     const Job job = throughput_job(gpu, *kernel);
     samples.add(burst_name(task.kind), job.sample(plan.sampling, [&](const Record& record) {
@@ -219,6 +222,7 @@ ComputeResult ComputeProbe::run(Session& session) const {
     Samples later =
         collect_stage(gpu, "compute", [&](Samples& to) { collect_sustained(gpu, planned, to); });
     samples.sweeps.merge(later.sweeps);
+    samples.skipped.merge(later.skipped);
     samples.stopped = later.stopped;
   }
   return analyse(planned, samples);

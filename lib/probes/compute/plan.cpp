@@ -136,7 +136,7 @@ ComputeResult analyse(const Plan& plan, const Samples& samples) {
     if (!is_tensor(task.kind)) {
       ceiling.latency = figure(samples, latency_name(task.kind), result.skipped);
     }
-    if (ceiling.burst) result.ceilings.push_back(ceiling);
+    if (ceiling.burst || ceiling.sustained) result.ceilings.push_back(ceiling);
   }
   result.fp32_by_sm = curve(samples, fp32_by_sm);
   return result;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cuda/crowded.hpp"
 #include "cuda/instruments.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/sampler.hpp"
@@ -120,19 +121,12 @@ Series sample_relaunch(Gpu& gpu, const Point& point) {
   return series;
 }
 
-// Why a cooperative grid should not be launched, or null. It would wait for as long as another
-// stream's kernel holds thread slots, and one roll call alone may be late by chance.
+// Why a cooperative grid should not be launched, or null.
 const char* obstacle(Gpu& gpu, const Point& point) {
   const int fit =
       cuda::blocks_per_sm(kernel_of(point.kind), point.block_size) * gpu.device().sm_count;
   if (point.grid_size > fit) return reason::unsupported;
-  if (cuda::instrumented()) return nullptr;  // a tool makes every roll call late
-  constexpr int looks = 6;
-  for (int look = 0; look < looks; ++look) {
-    gpu.pacer().checkpoint();
-    if (!cuda::run_batch(gpu, 0, [](Record* /*none*/) {}).contended) return nullptr;
-  }
-  return reason::busy;
+  return cuda::crowded(gpu) ? reason::busy : nullptr;
 }
 
 }  // namespace
