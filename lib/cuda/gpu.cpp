@@ -37,8 +37,8 @@ void refuse_capturing(std::optional<cudaStream_t> stream) {
 
 }  // namespace
 
-Gpu::Held::Held(const SessionOptions& options, const DeviceInfo& device)
-    : memory(options, device, stream.get()) {}
+Gpu::Held::Held(const SessionOptions& options, const Facts& facts)
+    : memory(options, facts, stream.get()) {}
 
 Gpu::Gpu(const SessionOptions& options)
     : options_(validated(options)),
@@ -53,7 +53,7 @@ Gpu::Gpu(const SessionOptions& options)
   facts_.pcie_width = link.pcie_max_width;
   facts_.seed = options.seed;
   facts_.kernel_architecture = cuda::load_sentry();
-  held_ = std::make_unique<Held>(options, device());
+  held_ = std::make_unique<Held>(options, facts_);
 }
 
 Gpu::~Gpu() {
@@ -124,6 +124,7 @@ Gpu::Call::~Call() {
   if (!outermost_) return;
   cuda::succeeded(cudaStreamSynchronize(gpu_.stream()));
   gpu_.call_.reset();
+  gpu_.memory().wait_for_wiping();
 }
 
 Gpu& SessionAccess::gpu(const Session& session) {

@@ -57,6 +57,7 @@ class Gpu {
   struct Log {
     bool keep_going = false;  // note a probe's failure in `errors` in place of throwing it
     const char* stop_reason = nullptr;  // why the present probe cannot start
+    bool crowded = false;               // another stream disturbed the last figure throughout
     std::vector<std::string> errors;
     std::vector<std::string> throttle_reasons;
   };
@@ -80,7 +81,7 @@ class Gpu {
 
  private:
   struct Held {
-    Held(const SessionOptions& options, const DeviceInfo& device);
+    Held(const SessionOptions& options, const Facts& facts);
     cuda::Stream stream = cuda::make_stream();
     cuda::Event event = cuda::make_event(cudaEventDisableTiming);
     cuda::Memory memory;

@@ -1,7 +1,9 @@
 #include "cuda/memory.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <thread>
 
 #include "cuda/devices.hpp"
 #include "sampling/facts.hpp"
@@ -12,6 +14,7 @@ namespace {
 
 constexpr std::size_t pool_granule = 32 * mib;  // a pool reserves no less
 constexpr std::size_t page = 2 * mib;
+constexpr double wiping_share = 0.125;  // of DRAM's limit, at least
 
 void require_on_device(const DeviceSpan& workspace, int ordinal) {
   for (const std::size_t offset : {std::size_t{0}, workspace.bytes - 1}) {
@@ -47,11 +50,13 @@ std::size_t Memory::Slab::room() const {
   return size - static_cast<std::size_t>(top - base) - bytes;
 }
 
-Memory::Memory(const SessionOptions& options, const DeviceInfo& device, cudaStream_t stream)
+Memory::Memory(const SessionOptions& options, const Facts& facts, cudaStream_t stream)
     : stream_(stream),
       borrowed_(options.workspace.has_value()),
-      integrated_(device.integrated.value_or(false)),
-      limit_(options.memory_limit) {
+      integrated_(facts.device.integrated.value_or(false)),
+      limit_(options.memory_limit),
+      wiped_per_microsecond_(wiping_share * static_cast<double>(facts.dram_bytes_in(1))) {
+  const DeviceInfo& device = facts.device;
   if (options.workspace) {
     require_on_device(*options.workspace, device.ordinal);
     void* base = options.workspace->data;
@@ -120,6 +125,7 @@ void Memory::give_back(std::byte* data) {
   });
   slab->buffers.erase(data);
   if (borrowed_ || !slab->buffers.empty()) return;
+  const auto microseconds = static_cast<double>(slab->size) / wiped_per_microsecond_;
   if (pool_) {
     // The pool releases what is free when its stream is next waited for.
     succeeded(cudaFreeAsync(slab->base, stream_));
@@ -127,7 +133,13 @@ void Memory::give_back(std::byte* data) {
   } else {
     succeeded(cudaFree(slab->base));
   }
+  wiped_at_ =
+      std::max(wiped_at_, Clock::now()) + std::chrono::microseconds{std::llround(microseconds)};
   slabs_.erase(slab);
+}
+
+void Memory::wait_for_wiping() const {
+  std::this_thread::sleep_until(wiped_at_);
 }
 
 }  // namespace gpuprobe::cuda

@@ -9,6 +9,8 @@
 #include <optional>
 
 #include "cuda/owned.hpp"
+#include "sampling/facts.hpp"
+#include "sampling/pacer.hpp"
 
 namespace gpuprobe::cuda {
 
@@ -41,10 +43,14 @@ class Memory {
  public:
   static constexpr std::size_t alignment = 1024;
 
-  Memory(const SessionOptions& options, const DeviceInfo& device, cudaStream_t stream);
+  Memory(const SessionOptions& options, const Facts& facts, cudaStream_t stream);
 
   // The largest buffer that can be had now, leaving the card some headroom.
   [[nodiscard]] std::size_t available() const;
+
+  // The driver wipes returned memory in the background, with a copy engine that takes a share of
+  // DRAM's bandwidth and that no kernel can see. This waits until that should be over.
+  void wait_for_wiping() const;
 
   // A tighter limit for the call that begins, or none.
   void limit_call(std::optional<std::size_t> bytes) { call_limit_ = bytes; }
@@ -74,6 +80,8 @@ class Memory {
   std::optional<std::size_t> limit_;
   std::optional<std::size_t> call_limit_;
   std::size_t granule_ = alignment;
+  double wiped_per_microsecond_;
+  Clock::time_point wiped_at_;
   Pool pool_;
   std::list<Slab> slabs_;
 };

@@ -11,16 +11,28 @@ namespace {
 // Few enough that budgets and cancellation act within milliseconds.
 constexpr int most_in_batch = 12;
 
-using TakeBatch = std::function<std::vector<Reading>(int count)>;
+// Takes at most `count` readings, and at least one. It may stop early when time is up.
+using TakeBatch =
+    std::function<std::vector<Reading>(int count, const std::function<bool()>& time_up)>;
 
 Series sample_batches(Gpu& gpu, const Sampling& sampling, const TakeBatch& take) {
   gpu.pacer().checkpoint();
-  const Clock::time_point deadline = Clock::now() + sampling.budget;
+  gpu.memory().wait_for_wiping();
+  const auto time_up = [&gpu, deadline = Clock::now() + sampling.budget] {
+    return gpu.pacer().stop_reason() != nullptr || Clock::now() >= deadline;
+  };
   StoppingRule rule(sampling);
+  bool& crowded = gpu.log().crowded;
+  bool ever_alone = false;
   while (const int wanted = rule.wanted()) {
-    for (const Reading& reading : take(std::min(wanted, most_in_batch))) rule.add(reading);
-    if (gpu.pacer().stop_reason() != nullptr || Clock::now() >= deadline) break;
+    for (const Reading& reading : take(std::min(wanted, most_in_batch), time_up)) {
+      rule.add(reading);
+      ever_alone = ever_alone || !reading.contended;
+    }
+    // Every launch waits behind a busy stream's kernels, so retaking in vain is slow.
+    if (time_up() || (crowded && !ever_alone)) break;
   }
+  crowded = !ever_alone;
   return rule.series();
 }
 
@@ -77,6 +89,7 @@ Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enque
   std::vector<Record> copy(own_at + records);
   const std::size_t bytes = copy.size() * sizeof(Record);
 
+  gpu.memory().wait_for_wiping();
   gpu.zero(gpu.records(), bytes);
   const RollCall before(gpu, gpu.records());
   enqueue(gpu.records() + own_at);
@@ -90,16 +103,21 @@ Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enque
 }
 
 Series sample(Gpu& gpu, const Sampling& sampling, const KernelFigure& figure) {
-  return sample_batches(gpu, sampling, [&](int count) { return take_kernels(gpu, figure, count); });
+  return sample_batches(gpu, sampling, [&](int count, const auto& /*time_up*/) {
+    return take_kernels(gpu, figure, count);
+  });
 }
 
 Series sample_on_host(Gpu& gpu, const Sampling& sampling, const std::function<double()>& take) {
-  return sample_batches(gpu, sampling, [&](int count) {
-    std::vector<Reading> readings(count);
+  return sample_batches(gpu, sampling, [&](int most, const auto& time_up) {
+    std::vector<Reading> readings;
     const Batch batch = run_batch(gpu, 0, [&](Record* /*none*/) {
       gpu.wait();
-      for (Reading& reading : readings) reading.value = take();
+      while (std::ssize(readings) < most && (readings.empty() || !time_up())) {
+        readings.push_back({take()});
+      }
     });
+    const int count = static_cast<int>(readings.size());
     for (int i = 0; i < count; ++i) {
       readings[i].clock_mhz = nearest_clock(batch, i, count);
       readings[i].contended = batch.contended;

@@ -127,6 +127,8 @@ Chase prepare(const Gpu& gpu, std::byte* base, const Chain& chain, Route route) 
   if (route == Route::through_l1 && cached_bytes <= 2 * gpu.facts().l1_upper_bound()) {
     // Only a serial lap leaves L1 as the chase itself would.
     chase.hops = Hops::on_chip(round_up(chain.links(), Hops::unit), chase.hops.timed);
+    constexpr std::size_t in_every_l1 = 16 * kib;
+    if (cached_bytes > in_every_l1) chase.hops.between_ticks = 4 * Hops::unit;
   } else if (cached_bytes >= gpu.device().l2_bytes * 5 / 2) {
     // After one lap the links ahead are always those that left L2 longest ago, whoever else uses
     // the card. A few touches still fill the TLBs.

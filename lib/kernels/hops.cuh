@@ -12,7 +12,7 @@ template <Route route>
 struct GlobalHop {
   __device__ u64 operator()(u64 link) const {
     if constexpr (route == Route::through_l1) {
-      asm volatile("ld.global.ca.u64 %0, [%0];" : "+l"(link));
+      asm volatile("ld.global.u64 %0, [%0];" : "+l"(link));
     } else {
       asm volatile("ld.global.cg.u64 %0, [%0];" : "+l"(link));
     }
@@ -41,18 +41,18 @@ __device__ __forceinline__ Link follow(Link link, const Hops& hops, Hop hop, cud
   u64 began = 0;
 #pragma unroll 1
   for (int timed = 0; timed < 2; ++timed) {
-    u32 until_tick = hops.between_ticks;
-    const u32 count = timed != 0 ? hops.timed : hops.warm;
+    u32 left = timed != 0 ? hops.timed : hops.warm;
     began = cuda::now_cycles();
 #pragma unroll 1
-    for (u32 done = 0; done < count; done += Hops::unit) {
+    while (left != 0) {
+      // Two loops, since a tick that is only predicated off still stalls the warp.
+      const u32 until = left - min(left, hops.between_ticks);
+#pragma unroll 1
+      for (; left != until; left -= Hops::unit) {
 #pragma unroll
-      for (u32 i = 0; i < Hops::unit; ++i) link = hop(link);
-      until_tick -= Hops::unit;
-      if (until_tick == 0) {
-        watch.tick();
-        until_tick = hops.between_ticks;
+        for (u32 i = 0; i < Hops::unit; ++i) link = hop(link);
       }
+      watch.tick();
     }
   }
   const u64 cycles = cuda::now_cycles() - began;

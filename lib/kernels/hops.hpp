@@ -14,7 +14,7 @@ struct Hops {
   u32 between_ticks = unit;
 
   // For loads so quick that a tick would not hide behind one.
-  static constexpr Hops on_chip(u32 warm, u32 timed) { return {warm, timed, 4 * unit}; }
+  static constexpr Hops on_chip(u32 warm, u32 timed) { return {warm, timed, 16 * unit}; }
 
   [[nodiscard]] u32 total() const { return warm + timed; }
 

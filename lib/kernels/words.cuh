@@ -49,6 +49,12 @@ __device__ __forceinline__ u32 sum_tile(const uint4* tile, u32 threads) {
   return sum;
 }
 
+// What sum_tile() gives for a tile of the pattern whose first word adds up to `first_sum`.
+template <int loads>
+__device__ __forceinline__ u32 expected_sum(u32 first_sum, u32 threads) {
+  return loads * (first_sum + threadIdx.x) + loads * (loads - 1) / 2 * threads;
+}
+
 // Sums `steps` tiles, each `stride` words after the last, for a block that stays resident.
 template <int loads, Route route>
 __device__ __forceinline__ u32 sum_tiles(const uint4* tile, u64 stride, u32 steps,

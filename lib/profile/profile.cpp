@@ -59,7 +59,7 @@ std::vector<Stage> stages_of(Mode mode) {
   }
   stages.insert(
       stages.end(),
-      {stage(20, LoadPathProbe{}), stage(250, TlbProbe{}), stage(30, LoadedLatencyProbe{}),
+      {stage(20, LoadPathProbe{}), stage(400, TlbProbe{}), stage(30, LoadedLatencyProbe{}),
        stage(20, DivergenceProbe{.workload = DivergenceWorkload::memory}),
        stage(100, AtomicProbe{}),
        stage(4000, ComputeProbe{.sustain = std::chrono::milliseconds{400}})});

@@ -31,6 +31,7 @@ gpuprobe_gpu_test(probes
 )
 
 gpuprobe_gpu_test(grid_barrier grid_barrier_crowded.cu grid_barrier_header.cu)
+gpuprobe_gpu_test(model model.cpp)
 
 add_library(gpuprobe_test_application STATIC application.cu)
 gpuprobe_configure(gpuprobe_test_application)

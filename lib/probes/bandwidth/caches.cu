@@ -12,25 +12,38 @@ using cuda::Record;
 using kernels::Region;
 using kernels::Route;
 
+constexpr u64 l2_sample_ns = 400'000;
+constexpr u32 most_l2_passes = 4096;  // bounds the loop should the timer stand still
 constexpr int l1_threads = 256;
 constexpr int l1_loads = 4;
 constexpr std::size_t l1_bytes = l1_threads * l1_loads * kernels::word_bytes;
 
 // Isolates L2. The loads go past L1, and no two SMs read the same line: Hopper merges such
 // requests before they reach L2, which then seems up to half as fast again as it is.
+// SMs in a small GPC get more than those in a large one, so each reads for a time and counts its
+// passes in `extra`; with equal work the fast ones would idle at the end. The proof counts the
+// passes of threads whose checksum was right.
 template <int loads>
 __global__ void __launch_bounds__(Plan::l2_threads)
-    l2_read_kernel(const uint4* data, u32 tiles, u32 passes, Record* record) {
+    l2_read_kernel(const uint4* data, u32 tiles, u32 salt, Record* record) {
   cuda::Watch watch(record);
-  constexpr u64 tile = Plan::l2_threads * loads;
+  constexpr u32 tile = Plan::l2_threads * loads;
+  u32 expected = 0;
+  for (u32 i = 0; i < tiles; ++i) {
+    expected +=
+        kernels::expected_sum<loads>(salt + (blockIdx.x + i * gridDim.x) * tile, blockDim.x);
+  }
+  const u64 began = cuda::now_ns();
   u32 sum = 0;
-#pragma unroll 1
-  for (u32 pass = 0; pass < passes; ++pass) {
+  u32 passes = 0;
+  do {
     sum += kernels::sum_tiles<loads, Route::past_l1>(data + blockIdx.x * tile, gridDim.x * tile,
                                                      tiles, watch);
-  }
-  cuda::add_to_checksum(record, sum);
+  } while (++passes < most_l2_passes &&
+           __all_sync(cuda::all_lanes, cuda::now_ns() - began < l2_sample_ns));
+  cuda::add_to_checksum(record, sum == expected * passes ? passes : 0);
   watch.finish();
+  if (threadIdx.x % 32 == 0) atomicAdd(&record->extra, u64{32} * passes);
 }
 
 // Every pass writes another pattern, and the last one that of `salt`.
@@ -72,19 +85,23 @@ cuda::Shape l2_shape(const Plan& plan) {
 }
 
 Series sample_l2_read(Gpu& gpu, const Plan& plan, const Region& region) {
-  return cuda::sample(
-      gpu, plan.options.sampling,
-      {[&](Record* record) {
-         cuda::launch(gpu.stream(), l2_shape(plan),
-                      plan.l2_loads == 2 ? l2_read_kernel<2> : l2_read_kernel<1>,
-                      reinterpret_cast<const uint4*>(region.data), plan.l2_tiles_per_block,
-                      plan.l2_passes, record);
-       },
-       [&](const Record& record) { return kernels::read_rate(record, region, plan.l2_passes); }});
+  return cuda::sample(gpu, plan.options.sampling,
+                      {[&](Record* record) {
+                         cuda::launch(gpu.stream(), l2_shape(plan),
+                                      plan.l2_loads == 2 ? l2_read_kernel<2> : l2_read_kernel<1>,
+                                      reinterpret_cast<const uint4*>(region.data),
+                                      plan.l2_tiles_per_block, region.salt, record);
+                       },
+                       [&](const Record& record) {
+                         verify(record.proof == record.extra && record.extra > 0,
+                                "a read's checksum");
+                         const double passes = 1.0 * record.extra / plan.blocks / Plan::l2_threads;
+                         return region.bytes * passes / record.nanoseconds();
+                       }});
 }
 
 Series sample_l2_write(Gpu& gpu, const Plan& plan, const Region& region) {
-  const std::size_t passes = plan.l2_passes / 2;
+  const std::size_t passes = plan.l2_write_passes;
   Series series = cuda::sample(
       gpu, no_finer_than(plan.options.sampling, 0.02),
       {[&](Record* record) {

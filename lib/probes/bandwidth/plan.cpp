@@ -66,10 +66,10 @@ void plan_l2(Plan& plan, const Facts& facts) {
   // A split L2 holds a second copy of half of the lines, so a third of it is what surely fits.
   const std::size_t room = std::min(facts.device.l2_bytes / 3, facts.available_bytes) / plan.blocks;
   constexpr std::size_t row = Plan::l2_threads * std::size_t{16};
-  plan.l2_loads = room >= 8 * row / 2 ? 2 : 1;
+  plan.l2_loads = room >= 4 * row ? 2 : 1;
   plan.l2_tiles_per_block = room / (plan.l2_loads * row);
   if (plan.l2_tiles_per_block == 0) return;
-  plan.l2_passes = std::max<std::size_t>(8, facts.dram_bytes_in(800) / plan.l2_bytes());
+  plan.l2_write_passes = std::max<std::size_t>(4, facts.dram_bytes_in(400) / plan.l2_bytes());
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct Plan {
   int blocks = 0;
   int l2_loads = 0;
   std::size_t l2_tiles_per_block = 0;
-  std::size_t l2_passes = 0;
+  std::size_t l2_write_passes = 0;
   int sm_bytes_per_cycle = 0;
 
   std::size_t host_bytes = 0;  // zero if there is no room

@@ -32,8 +32,7 @@ __global__ void conflict_kernel(u32 stride, Hops hops, Record* record) {
 }
 
 Series sample_latency(Gpu& gpu, const Sampling& sampling, int stride) {
-  // So short that it needs no tick, which one lane alone would take.
-  constexpr Hops hops{Hops::unit, 512, 1024};
+  constexpr Hops hops = Hops::on_chip(Hops::unit, 512);
   return cuda::sample(
       gpu, sampling,
       {[&](Record* record) {

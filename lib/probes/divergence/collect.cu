@@ -15,7 +15,8 @@ namespace {
 using cuda::Record;
 
 constexpr int paths = 32;
-constexpr int loops_per_call = 6;
+constexpr u64 slow_call_ns = 5 * cuda::interruption_ns;  // one diverged call stays under this
+constexpr int loops_per_call = 12;
 // All 32 paths must fit in the instruction cache together, or even converged warps slow down.
 constexpr int fmas_per_loop = 32;
 
@@ -61,7 +62,8 @@ __host__ __device__ u32 path_of(u32 thread, u32 group_size) {
 }
 
 // Isolates divergence: the same instructions in every path, and no memory traffic.
-__global__ void arithmetic_kernel(u32 group_size, int calls, float one, int loops, Record* record) {
+__global__ void __launch_bounds__(1024)
+    arithmetic_kernel(u32 group_size, int calls, float one, int loops, Record* record) {
   cuda::Watch watch(record);
   const auto path = Paths::arithmetic(path_of(threadIdx.x, group_size));
   float2 sums = {0, 0};
@@ -105,17 +107,18 @@ cuda::Shape shape_of(const Plan& plan) {
 Series sample_arithmetic(Gpu& gpu, const Plan& plan, int group_size) {
   const int calls = plan.calls(group_size);
   const u32 fmas = calls * loops_per_call * fmas_per_loop;
-  return cuda::sample(
-      gpu, plan.sampling,
-      {[&](Record* record) {
-         cuda::launch(gpu.stream(), shape_of(plan), arithmetic_kernel, group_size, calls, 1.0F,
-                      loops_per_call, record);
-       },
-       [&](const Record& record) {
-         verify(static_cast<u32>(record.proof) == sum_of_constants(plan, group_size) * fmas,
-                "the sum of the paths' results");
-         return static_cast<double>(fmas) * plan.blocks * plan.threads / record.nanoseconds();
-       }});
+  cuda::KernelFigure figure{
+      [&](Record* record) {
+        cuda::launch(gpu.stream(), shape_of(plan), arithmetic_kernel, group_size, calls, 1.0F,
+                     loops_per_call, record);
+      },
+      [&](const Record& record) {
+        verify(static_cast<u32>(record.proof) == sum_of_constants(plan, group_size) * fmas,
+               "the sum of the paths' results");
+        return static_cast<double>(fmas) * plan.blocks * plan.threads / record.nanoseconds();
+      }};
+  figure.tolerated_gap_ns = slow_call_ns;
+  return cuda::sample(gpu, plan.sampling, figure);
 }
 
 Series sample_memory(Gpu& gpu, const Plan& plan, int group_size, const cuda::Buffer& buffer) {
@@ -131,7 +134,7 @@ Series sample_memory(Gpu& gpu, const Plan& plan, int group_size, const cuda::Buf
       [&](const Record& record) {
         return static_cast<double>(plan.slice_elements()) * calls / record.nanoseconds();
       }};
-  figure.tolerated_gap_ns = 5 * cuda::interruption_ns;  // one diverged call is that slow
+  figure.tolerated_gap_ns = slow_call_ns;
   Series series = cuda::sample(gpu, plan.sampling, figure);
 
   const auto added = sum_of_constants(plan, group_size) * elements_per_call * called;

@@ -40,17 +40,18 @@ const Outputs& outputs_of(DivergenceWorkload workload) {
 }  // namespace
 
 int Plan::calls(int group_size) const {
-  return (workload == DivergenceWorkload::arithmetic ? 12 : 3) * std::min(group_size, warp);
+  return (workload == DivergenceWorkload::arithmetic ? 4 : 3) * std::min(group_size, warp);
 }
 
 Plan plan(const DivergenceProbe& options, const Facts& facts) {
   validate(options.sampling);
-  Plan plan{options.workload, options.sampling, facts.device.sm_count, 512};
+  Plan plan{options.workload, options.sampling, facts.device.sm_count, 1024};
   if (options.workload == DivergenceWorkload::arithmetic) {
     require(!options.elements, "elements is for the memory workload only");
     return plan;
   }
 
+  plan.threads = 512;
   plan.blocks = facts.resident_blocks(plan.threads);
   constexpr std::size_t element = sizeof(std::uint32_t);
   std::size_t elements = std::min(8 * facts.device.l2_bytes, facts.available_bytes) / element;

@@ -123,6 +123,7 @@ void collect_unwatched(Gpu& gpu, const Plan& plan, Samples& samples) {
   fewer.min_samples = std::min(sampling.min_samples, 3);
   while (const std::optional<int> cycles = next_length(plan, samples.sweep(sweep))) {
     samples.add(sweep, *cycles, launcher.in_stream({}, *cycles, *cycles == 0 ? sampling : fewer));
+    if (gpu.log().crowded) break;  // each launch would wait for one of the other stream's
   }
 }
 

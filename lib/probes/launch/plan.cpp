@@ -85,9 +85,14 @@ std::optional<int> next_length(const Plan& plan, const Sweep& so_far) {
   const int last = static_cast<int>(so_far.rbegin()->first);
   const int step = plan.options.sweep_step;
   if (last + step <= plan.options.sweep_cycles) return last + step;
-  if (!rising_part(curve(so_far)).empty()) return std::nullopt;
+  const std::vector<SweepPoint> points = curve(so_far);
+  // On a card that is shared the knee may never show, however long the kernel.
+  const Measurement& floor = points.front().y;
+  const bool hopeless =
+      disturbed(floor.flags) || last > 4 * floor.value * floor.clock_mhz.value_or(0);
+  if (hopeless || !rising_part(points).empty()) return std::nullopt;
   // Steps grow with the length, so that a far knee is reached soon.
-  const int next = last + step * std::max(1, last / 16 / step);
+  const int next = last + step * std::max(1, last / 8 / step);
   if (next > longest_kernel) return std::nullopt;
   return next;
 }
@@ -98,7 +103,9 @@ Result analyse(const Plan& plan, const Samples& samples) {
   if (!plan.options.sweep) return result;
   result.sweep = curve(samples, sweep);
   result.break_even = find_break_even(result.sweep);
-  if (!result.break_even) result.skipped.push_back({break_even.name, samples.reason_for(sweep)});
+  if (!result.break_even)
+    result.skipped.push_back(
+        {break_even.name, why_unsound(samples, sweep).value_or(reason::not_observed)});
   return result;
 }
 

@@ -28,7 +28,7 @@ struct Traffic {
 
 // Block 0 follows the chain and the others stream until it is done. Each block holds so much
 // shared memory that it has an SM to itself, so the chase queues only at L2 and DRAM. `extra`
-// counts the words streamed; one that is wrong spoils the proof.
+// adds up the streams' rates in MB/s; a word that is wrong spoils the proof.
 __global__ void __launch_bounds__(1024)
     loaded_kernel(u64 first_link, Hops count, Traffic traffic, Record* record) {
   if (blockIdx.x == 0) {
@@ -52,13 +52,14 @@ __global__ void __launch_bounds__(1024)
                                             cuda::now_ns() - began > deadline_ns);
     const u32 first = tile * tile_words;
     difference += kernels::sum_tile<loads, Route::past_l1>(traffic.data + first, blockDim.x) -
-                  loads * (traffic.salt + first + threadIdx.x) -
-                  loads * (loads - 1) / 2 * blockDim.x;
+                  kernels::expected_sum<loads>(traffic.salt + first, blockDim.x);
     tile = (tile + gridDim.x - 1) % traffic.tiles;
     done = __syncthreads_or(ended) != 0;
   }
   if (difference != 0) atomicAdd(&record->proof, u64{1});
-  if (threadIdx.x == 0) atomicAdd(&record->extra, words);
+  if (threadIdx.x == 0) {
+    atomicAdd(&record->extra, 1000 * words * kernels::word_bytes / (cuda::now_ns() - began + 1));
+  }
 }
 
 }  // namespace
@@ -95,7 +96,7 @@ void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
          },
          [&](const Record& record) {
            verify(record.proof == link(++checked), "a chain's end, or the data beside it");
-           rates.values.push_back(record.extra * kernels::word_bytes / record.nanoseconds());
+           rates.values.push_back(record.extra / 1e3);
            return hops.cycles_each(record);
          },
          true, false, 4 * cuda::interruption_ns});

@@ -20,7 +20,7 @@ Plan plan(const LoadedLatencyProbe& options, const Facts& facts) {
   Plan plan;
   plan.sampling = options.sampling;
   plan.sm_count = facts.device.sm_count;
-  plan.threads = {0, 32, 64, 96, 128, 192, 256, 384, 512, 1024};
+  plan.threads = {0, 64, 128, 256, 384, 512, 640, 768, 896, 1024};
   const std::size_t chain_bytes = round_up(3 * facts.device.l2_bytes, 32 * mib);
   plan.chain = kernels::Chain::random(chain_bytes, kernels::line_bytes, facts.seed);
   // So large that no SM can get far enough ahead of the others to find their lines in L2.

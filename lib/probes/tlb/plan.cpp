@@ -52,13 +52,22 @@ void read_step(Result& result) {
                      }).base();
   if (points.end() - risen < 2 || risen == points.begin()) return;
 
+  // Hits thin out slowly as the span grows, so the step ends where an octave adds no more.
   auto settled = risen;
-  while (settled + 1 != points.end() && (settled + 1)->y.value > 1.01 * settled->y.value) ++settled;
+  while (points.end() - settled > 2 && (settled + 2)->y.value > 1.004 * settled->y.value) ++settled;
   const auto last = settled + std::min(plateau, points.end() - settled);
-  const std::vector<SweepPoint> step(risen - 1, last);
-  result.reach = inferred(
-      Range{static_cast<std::size_t>((risen - 1)->x), static_cast<std::size_t>(settled->x)}, step);
-  result.miss_cost = inferred(median_latency(settled, last) - base, step);
+  const double cost = median_latency(settled, last) - base;
+
+  // The reach lies between where a fifth of the loads miss and where half do.
+  auto high = risen;
+  while (high + 1 != last && high->y.value < base + cost / 2) ++high;
+  while (high - 1 != points.begin() && (high - 1)->y.value >= base + cost / 2) --high;
+  auto low = high - 1;
+  while (low != points.begin() && low->y.value > base + cost / 5) --low;
+  const std::vector<SweepPoint> step(low, last);
+  result.reach =
+      inferred(Range{static_cast<std::size_t>(low->x), static_cast<std::size_t>(high->x)}, step);
+  result.miss_cost = inferred(cost, step);
 }
 
 }  // namespace

@@ -1,3 +1,13 @@
 gpuprobe_test(probes LABEL host MODULES plans sampling stats support SOURCES
+  atomic.cpp
+  compute.cpp
+  bandwidth.cpp
+  chain.cpp
   divergence.cpp
+  hierarchy.cpp
+  launch.cpp
+  pointer_chase.cpp
+  sampling.cpp
+  scan.cpp
+  grid_barrier.cpp
 )

@@ -1,0 +1,87 @@
+#include "host/probes/recorded.hpp"
+#include "probes/access_pattern/plan.hpp"
+#include "probes/bandwidth/plan.hpp"
+
+using namespace gpuprobe;
+using namespace gpuprobe::test;
+
+TEST_CASE("on every card DRAM samples are short and far beyond L2") {
+  for (const Facts& facts : all_cards()) {
+    CAPTURE(facts.device.name);
+    const bandwidth::Plan plan = bandwidth::plan({}, facts);
+    CHECK(plan.dram_bytes >= 12 * facts.device.l2_bytes);
+    CHECK(plan.dram_bytes <= 1536 * mib);
+    CHECK(plan.window_bytes <= facts.dram_bytes_in(500));
+    CHECK(plan.window_bytes >= facts.dram_bytes_in(200));
+    CHECK(plan.l2_tiles_per_block >= 2);
+    CHECK(plan.l2_bytes() <= facts.device.l2_bytes / 3);
+
+    const access_pattern::Plan sweeps = access_pattern::plan({}, facts);
+    CHECK(sweeps.footprints.back().bytes >= 4 * facts.device.l2_bytes);
+    for (const access_pattern::Footprint& footprint : sweeps.footprints) {
+      CHECK(footprint.bytes <= sweeps.bytes);
+      CHECK(footprint.window_bytes <= facts.dram_bytes_in(400));
+    }
+  }
+}
+
+TEST_CASE("with less memory the DRAM figure scales down, is flagged, and then goes") {
+  Facts facts = h100();
+  facts.available_bytes = 480 * mib;
+  CHECK(bandwidth::plan({}, facts).dram_bytes == 480 * mib);
+  CHECK_FALSE(bandwidth::plan({}, facts).small_buffer);
+  facts.available_bytes = 160 * mib;
+  const BandwidthResult result =
+      bandwidth::analyse(bandwidth::plan({}, facts), recorded("h100", "bandwidth"));
+  CHECK(there(result.dram_read).flags == std::vector<std::string>{flag::small_buffer});
+  facts.available_bytes = 64 * mib;
+  CHECK(bandwidth::plan({}, facts).dram_bytes == 0);
+}
+
+TEST_CASE("wrong bandwidth options are refused by name") {
+  const auto refused = [](const BandwidthProbe& probe, const char* words) {
+    check_error(ErrorCode::invalid_argument, words, [&] { return bandwidth::plan(probe, h100()); });
+  };
+  refused({.bytes = 0}, "bytes is 0");
+  refused({.bytes = 1024 * gib}, "bytes is 1099511627776");
+  refused({.host_bytes = 0}, "host_bytes is 0");
+  refused({.dram = false, .caches = false, .host = false}, "nothing to measure");
+  CHECK(bandwidth::plan({.bytes = 9 * gib}, h100()).dram_bytes == 9 * gib);
+}
+
+TEST_CASE("recorded bandwidths are shares of the right limits") {
+  const std::string card = GENERATE("h100", "h200");
+  const BandwidthResult result =
+      bandwidth::analyse(bandwidth::plan({}, card_named(card)), recorded(card, "bandwidth"));
+  CHECK(there(result.dram_read).limit.value_or(0) ==
+        Approx(card == "h100" ? 3352 : 4814).margin(1));
+  CHECK(there(result.dram_read).share_of_limit().value_or(0) == Approx(0.965).margin(0.015));
+  CHECK(there(result.shared_read).share_of_limit().value_or(0) == Approx(0.995).margin(0.005));
+  CHECK_FALSE(there(result.l2_read).limit);
+  CHECK(result.skipped.empty());
+}
+
+TEST_CASE("a figure above the limit is flagged and not clamped") {
+  Samples samples;
+  samples.add("dram.read", {{3500}, 1980, {}});
+  const Measurement read =
+      there(bandwidth::analyse(bandwidth::plan({}, h100()), samples).dram_read);
+  CHECK(read.value == 3500);
+  CHECK(read.flags == std::vector<std::string>{flag::above_limit});
+}
+
+TEST_CASE("the least bytes in flight are the first to reach 95% of the peak") {
+  Samples samples;
+  for (const auto& [bytes, speed] :
+       {std::pair{8192, 1000.0}, {16384, 1890.0}, {32768, 1910.0}, {65536, 2000.0}}) {
+    samples.add(access_pattern::in_flight, bytes, {{speed}, 1980, {}});
+  }
+  const Measurement least =
+      there(access_pattern::analyse(access_pattern::plan({}, h100()), samples).bytes_in_flight);
+  CHECK(least.low == 16384);
+  CHECK(least.value == 32768);
+
+  const AccessPatternResult real =
+      access_pattern::analyse(access_pattern::plan({}, h100()), recorded("h100", "access_pattern"));
+  CHECK(there(real.bytes_in_flight).value == Approx(44 * kib).epsilon(0.25));
+}

@@ -1,0 +1,116 @@
+#include <set>
+
+#include "host/probes/recorded.hpp"
+#include "probes/pointer_chase/plan.hpp"
+
+using namespace gpuprobe;
+using namespace gpuprobe::test;
+namespace chase = gpuprobe::pointer_chase;
+
+namespace {
+
+const char* const lines = "stride 128";
+
+// Runs the plan's own refinement over a curve that is given as a function of the footprint.
+template <class Curve>
+Samples sweep_over(const chase::Plan& plan, Curve cycles_at) {
+  Samples samples;
+  for (auto next = plan.footprints; !next.empty();
+       next = chase::refinements(plan, samples.sweep(lines))) {
+    for (const std::size_t bytes : next) {
+      const auto x = static_cast<double>(bytes);
+      samples.add(lines, x, {{cycles_at(x)}, 1500, {}});
+    }
+  }
+  return samples;
+}
+
+// From 0 to 1 between two sizes.
+double ramp(double bytes, double from, double to) {
+  return std::clamp((bytes - from) / (to - from), 0.0, 1.0);
+}
+
+}  // namespace
+
+TEST_CASE("recorded sweeps give Hopper's four levels") {
+  const std::string card = GENERATE("h100", "h200");
+  const Facts facts = card_named(card);
+  const PointerChaseResult result =
+      chase::analyse(chase::plan({}, facts), recorded(card, "pointer_chase"));
+  CHECK(result.levels.size() == 4);
+  CHECK(there(result.l1_latency).value == Approx(32).margin(1));
+  CHECK(there(result.l2_latency).value == Approx(280).epsilon(0.04));
+  CHECK(there(result.l2_far_latency).value == Approx(524).epsilon(0.04));
+  CHECK(there(result.dram_latency).value == Approx(684).epsilon(0.04));
+  CHECK(there(result.l1_capacity).low < 256 * kib);
+  CHECK(there(result.l1_capacity).high > 256 * kib);
+  CHECK(there(result.l2_near_capacity).value == Approx(facts.device.l2_bytes / 2).epsilon(0.15));
+  CHECK(there(result.l2_capacity).value == Approx(facts.device.l2_bytes).epsilon(0.15));
+  CHECK(result.skipped.empty());
+}
+
+TEST_CASE("the sweep brackets each knee of every card, split L2 or not") {
+  const bool split = GENERATE(false, true);
+  for (const Facts& facts : all_cards()) {
+    CAPTURE(facts.device.name, split);
+    const auto l1 = static_cast<double>(facts.device.shared_bytes_per_sm);
+    const auto l2 = static_cast<double>(facts.device.l2_bytes);
+    const chase::Plan plan = chase::plan({}, facts);
+    const Samples samples = sweep_over(plan, [&](double bytes) {
+      return 30 + 170 * ramp(bytes, l1, 1.3 * l1) +
+             (split ? 200 * ramp(bytes, l2 / 2, 0.58 * l2) : 0) +
+             (split ? 150 : 350) * ramp(bytes, 0.97 * l2, 1.1 * l2);
+    });
+    CHECK(plan.reaches_dram);
+    CHECK(plan.l2_footprint > 2 * facts.l1_upper_bound());
+    CHECK(samples.sweep(lines).size() < 60);
+    CHECK(std::set(plan.sms.begin(), plan.sms.end()).size() == plan.sms.size());
+    CHECK(plan.sms.back() < facts.device.sm_count);
+
+    const PointerChaseResult result = chase::analyse(plan, samples);
+    CHECK(there(result.l1_capacity).low == Approx(l1).epsilon(0.1));
+    CHECK(there(result.l2_capacity).value == Approx(l2).epsilon(0.1));
+    CHECK(result.l2_near_capacity.has_value() == split);
+    const auto far = chase::far_l2_footprint(plan, samples.sweep(lines));
+    REQUIRE(far.has_value() == split);
+    if (far) CHECK(static_cast<double>(*far) == Approx(0.75 * l2).epsilon(0.1));
+  }
+}
+
+TEST_CASE("a sweep that ends inside L2 does not call its last plateau DRAM") {
+  Facts facts = h100();
+  facts.available_bytes = 44 * mib;
+  const chase::Plan plan = chase::plan({}, facts);
+  Samples samples = recorded("h100", "pointer_chase");
+  samples.sweeps.erase("dram.latency");
+  Sweep& sweep = samples.sweeps[lines];
+  sweep.erase(sweep.upper_bound(46.0 * mib), sweep.end());
+  const PointerChaseResult result = chase::analyse(plan, samples);
+  CHECK_FALSE(plan.reaches_dram);
+  CHECK(skip_in_report(result, "dram.latency") == reason::out_of_memory);
+  CHECK(skip_in_report(result, "l2.capacity") == reason::out_of_memory);
+}
+
+TEST_CASE("interrupted points do not become a level") {
+  Samples samples = recorded("h100", "pointer_chase");
+  for (auto& [bytes, series] : samples.sweeps[lines]) {
+    if (bytes >= 2.0 * mib && bytes <= 8.0 * mib) series = {{1879}, 1980, {flag::interrupted}};
+  }
+  CHECK(chase::analyse(chase::plan({}, h100()), samples).levels.size() == 4);
+}
+
+TEST_CASE("wrong chains are refused by name") {
+  const auto refused = [](const PointerChaseProbe& probe, const char* words) {
+    check_error(ErrorCode::invalid_argument, words, [&] { return chase::plan(probe, h100()); });
+  };
+  refused({.strides = {0}}, "a stride is 0");
+  refused({.strides = {12}}, "multiple of 8");
+  refused({.footprints = {1024 * gib}}, "a footprint is");
+  refused({.strides = {4096}, .footprints = {1024}}, "larger than every footprint");
+  refused({.space = Space::shared, .footprints = {mib}}, "a footprint is 1048576");
+  refused({.strides = {8}, .footprints = {16 * gib}}, "2^30 links");
+  Facts crowded = h100();
+  crowded.available_bytes = gib;
+  check_error(ErrorCode::out_of_memory, "only 1024 MiB",
+              [&] { return chase::plan({.max_bytes = 2 * gib}, crowded); });
+}

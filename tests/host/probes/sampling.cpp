@@ -1,0 +1,102 @@
+#include <atomic>
+#include <random>
+
+#include "host/probes/cards.hpp"
+#include "sampling/pacer.hpp"
+#include "sampling/stopping_rule.hpp"
+#include "support/errors.hpp"
+
+using namespace gpuprobe;
+using namespace gpuprobe::test;
+using Flags = std::vector<std::string>;
+
+namespace {
+
+// Feeds a rule for as long as it wants more.
+template <class Source>
+Series drain(const Sampling& sampling, Source next) {
+  StoppingRule rule(sampling);
+  int taken = 0;
+  while (const int wanted = rule.wanted()) {
+    for (int i = 0; i < wanted; ++i) rule.add(next(taken++));
+  }
+  CHECK(taken <= sampling.max_samples);
+  return rule.series();
+}
+
+}  // namespace
+
+TEST_CASE("steady readings stop at the least number") {
+  const Series series = drain({}, [](int) { return Reading{100, 1980}; });
+  CHECK(series.values.size() == 5);
+  CHECK(series.clock_mhz == 1980);
+  CHECK(series.flags.empty());
+}
+
+TEST_CASE("noise takes more readings, and too much is flagged") {
+  std::mt19937 random(GENERATE(1U, 2U, 3U, 4U, 5U));
+  std::normal_distribution<double> noise(0, 1);
+  const Series settled =
+      drain({20, 400, 0.01}, [&](int) { return Reading{100 + 5 * noise(random)}; });
+  CHECK(settled.values.size() > 20);
+  CHECK(settled.flags.empty());
+  CHECK(measure(settled).value == Approx(100).epsilon(0.025));
+  const Series wild = drain({20, 50, 0.01}, [&](int) { return Reading{100 + 30 * noise(random)}; });
+  CHECK(wild.flags == Flags{flag::unstable});
+}
+
+TEST_CASE("disturbed readings are taken again and leave no trace") {
+  const Series series = drain({}, [](int n) {
+    if (n % 4 == 0) return Reading{700, 1980, true, false};
+    if (n == 1) return Reading{300, 1980, false, true};
+    return n == 2 ? Reading{150, 1400} : Reading{100, 1980};
+  });
+  CHECK(series.values == std::vector<double>(5, 100));
+  CHECK(series.flags.empty());
+}
+
+TEST_CASE("readings that are all disturbed are kept and flagged") {
+  CHECK(drain({}, [](int) {
+          return Reading{7, 1980, true, false};
+        }).flags == Flags{flag::interrupted});
+  CHECK(drain({}, [](int) {
+          return Reading{7, 1980, false, true};
+        }).flags == Flags{flag::contended});
+  const Series sliding = drain({5, 8}, [](int n) { return Reading{7, 1980 - 100.0 * n}; });
+  CHECK(sliding.values.size() == 8);
+  CHECK(sliding.flags == Flags{flag::clock_moved});
+}
+
+TEST_CASE("a sampling rule that could never be met is refused") {
+  const auto refused = [](const Sampling& sampling, const char* words) {
+    check_error(ErrorCode::invalid_argument, words, [&] { validate(sampling); });
+  };
+  refused({0}, "min_samples is 0");
+  refused({5, 4}, "max_samples is 4");
+  refused({5, 9, std::nan("")}, "precision");
+  refused({5, 9, 0.1, std::chrono::milliseconds{0}}, "budget is 0");
+}
+
+TEST_CASE("cancelling stops a call at its next checkpoint") {
+  std::atomic<bool> cancel = false;
+  const SessionOptions options{.cancel = &cancel};
+  Pacer pacer(options, std::nullopt);
+  CHECK_NOTHROW(pacer.checkpoint());
+  cancel = true;
+  CHECK(std::string(pacer.stop_reason()) == reason::cancelled);
+  CHECK_THROWS_AS(pacer.checkpoint(), Stopped);
+}
+
+TEST_CASE("limits follow from a card's published figures") {
+  Facts facts = h100();
+  CHECK(facts.dram_limit().value_or(0) == Approx(3352.3).margin(0.1));
+  CHECK(t4().dram_limit().value_or(0) == Approx(320).margin(0.1));
+  CHECK(facts.resident_blocks(128) == 2112);
+  CHECK(facts.resident_blocks(1) == 132 * 32);
+  CHECK_FALSE(facts.host_link_limit());
+  facts.pcie_generation = 5;
+  facts.pcie_width = 16;
+  CHECK(facts.host_link_limit().value_or(0) == Approx(63).margin(0.1));
+  facts.device.integrated = true;
+  CHECK_FALSE(facts.dram_limit());
+}
