@@ -10,6 +10,7 @@
 #include <gpuprobe/cache_geometry.hpp>
 #include <gpuprobe/check.hpp>
 #include <gpuprobe/compute.hpp>
+#include <gpuprobe/cost_model.hpp>
 #include <gpuprobe/device.hpp>
 #include <gpuprobe/divergence.hpp>
 #include <gpuprobe/error.hpp>
@@ -25,6 +26,7 @@
 #include <gpuprobe/profile.hpp>
 #include <gpuprobe/report.hpp>
 #include <gpuprobe/report_io.hpp>
+#include <gpuprobe/saved_profile.hpp>
 #include <gpuprobe/session.hpp>
 #include <gpuprobe/sm_latency.hpp>
 #include <gpuprobe/tlb.hpp>

@@ -1,5 +1,5 @@
 # Each NAME is a file NAME.cpp that defines `Command NAME_command()`.
-set(subcommands run devices scan show check compare fleet)
+set(subcommands run devices scan show check compare fleet predict)
 
 list(TRANSFORM subcommands APPEND "_command()" OUTPUT_VARIABLE calls)
 list(JOIN calls ", " calls)
@@ -7,7 +7,8 @@ configure_file(subcommands.hpp.in subcommands.hpp @ONLY)
 list(TRANSFORM subcommands APPEND ".cpp")
 
 add_library(gpuprobe_commands OBJECT ${subcommands}
-  cards.cpp console.cpp fleet_output.cpp input.cpp output.cpp parser.cpp values.cpp)
+  cards.cpp console.cpp fleet_output.cpp input.cpp output.cpp parser.cpp predict_output.cpp
+  values.cpp)
 gpuprobe_configure(gpuprobe_commands)
 target_include_directories(gpuprobe_commands PUBLIC
   ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}

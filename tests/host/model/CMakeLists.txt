@@ -1,0 +1,12 @@
+gpuprobe_test(model LABEL host
+  SOURCES kernel_test.cpp steps_test.cpp store_test.cpp
+  MODULES model report support
+  USES Threads::Threads)
+
+find_program(GPUPROBE_SYSTEM_PYTHON python3 HINTS /usr/bin)
+if(GPUPROBE_SYSTEM_PYTHON AND TARGET gpuprobe_cli)
+  add_test(NAME host.cli_predict COMMAND ${GPUPROBE_SYSTEM_PYTHON} -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/predict_test.py $<TARGET_FILE_DIR:gpuprobe_cli>)
+  set_tests_properties(host.cli_predict PROPERTIES LABELS host
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/host/cli)
+endif()

@@ -1,0 +1,20 @@
+// Keeps one card's profile in a file. It knows reports and files, and no card.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <functional>
+#include <gpuprobe/report.hpp>
+#include <string>
+
+namespace gpuprobe::saved {
+
+// Report::mode for each Mode. A later one has all the figures of an earlier one.
+inline constexpr std::array modes = {"quick", "default", "full"};
+
+// Does what load_or_profile() promises. `wanted` gives the card, the versions, the least mode and
+// the present time; `patience` is how long to wait for another caller's measurement.
+Report load_or_measure(const std::string& path, const Report& wanted,
+                       std::chrono::milliseconds patience, const std::function<Report()>& measure);
+
+}  // namespace gpuprobe::saved

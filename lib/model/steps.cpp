@@ -1,0 +1,78 @@
+// Every way pays one launch and wait, each step's length, and its own price for a join.
+#include <algorithm>
+#include <cmath>
+
+#include "model/launches.hpp"
+#include "support/require.hpp"
+
+namespace gpuprobe {
+namespace model {
+namespace {
+
+void validate(const Steps& steps, const DeviceInfo& device) {
+  constexpr int largest_block = 1024;
+  require(steps.count >= 1, "the count of steps must be at least 1");
+  require(std::isfinite(steps.step_microseconds) && steps.step_microseconds >= 0,
+          "a step's length must be a finite number, zero or more");
+  require(steps.blocks >= 1, "blocks must be at least 1");
+  require_between("threads", steps.threads, 1,
+                  device.max_threads_per_block > 0 ? device.max_threads_per_block : largest_block);
+}
+
+// By thread slots alone: the kernel's registers and shared memory are unknown.
+bool co_resident(Constants& constants, const Steps& steps) {
+  constexpr int warp = 32;
+  const DeviceInfo& device = constants.device();
+  if (std::min({device.sm_count, device.max_threads_per_sm, device.max_blocks_per_sm}) <= 0) {
+    constants.miss("device");
+    return false;
+  }
+  const int warps = (steps.threads + warp - 1) / warp;
+  const int per_sm = std::min(device.max_blocks_per_sm, device.max_threads_per_sm / warp / warps);
+  return steps.blocks <= static_cast<std::size_t>(device.sm_count) * per_sm;
+}
+
+std::map<Strategy, double> price(Constants& constants, const Steps& steps) {
+  const auto blocks = static_cast<double>(steps.blocks);
+  // Blocks work while later ones start.
+  const double kernel = std::max(steps.step_microseconds, dispatch(constants, blocks));
+  const double first = constants.value(&CostModel::launch_round_trip) + kernel;
+
+  std::map<Strategy, double> totals;
+  const auto offer = [&](Strategy strategy, double each_further_step) {
+    const double total = first + static_cast<double>(steps.count - 1) * each_further_step;
+    if (known(total)) totals[strategy] = total;
+  };
+  offer(Strategy::stream,
+        longer(stream_gap(constants) + kernel, constants.value(&CostModel::launch_stream)));
+  offer(Strategy::graph, constants.value(&CostModel::launch_graph) + kernel);
+  if (!constants.lacks(&CostModel::launch_graph_pdl)) {
+    const double on_card = constants.value(&CostModel::launch_graph_pdl) + kernel;
+    offer(Strategy::graph_pdl, on_card);
+    offer(Strategy::stream_pdl, longer(on_card, constants.value(&CostModel::launch_stream_pdl)));
+  }
+  if (!constants.lacks(&CostModel::barrier_by_blocks) && co_resident(constants, steps)) {
+    // The barrier's own fence is the wait for the step's last write.
+    const double work = std::max(0.0, steps.step_microseconds - l2_trip(constants));
+    offer(Strategy::barrier, constants.on_grid(&CostModel::barrier_by_blocks, blocks) + work);
+  }
+  return totals;
+}
+
+}  // namespace
+}  // namespace model
+
+StepsPrediction CostModel::predict_steps(const Steps& steps) const {
+  model::validate(steps, device);
+  model::Constants constants(*this);
+  StepsPrediction prediction{.microseconds = model::price(constants, steps)};
+  // Of equals, the first and simplest.
+  const auto least =
+      std::min_element(prediction.microseconds.begin(), prediction.microseconds.end(),
+                       [](auto a, auto b) { return a.second < b.second; });
+  if (least != prediction.microseconds.end()) prediction.fastest = least->first;
+  prediction.doubts = constants.doubts();
+  return prediction;
+}
+
+}  // namespace gpuprobe

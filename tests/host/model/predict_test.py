@@ -1,0 +1,87 @@
+"""`gpuprobe predict` on a saved report, with any GPU hidden."""
+
+import json
+import os
+
+from harness import Case, Json, main
+
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+FIGURES = {
+    "GB/s": {"dram.read": 1000, "host.to_device": 20},
+    "cycles": {"l2.far_latency": 400, "dram.latency": 600},
+    "us": {"launch.graph": 1, "launch.round_trip": 10, "host.to_device_time": 8},
+    "TFLOP/s": {"compute.fp64": 10},
+}
+
+
+def report(name: str = "Round", flags: tuple[str, ...] = ()) -> str:
+    metrics = {
+        metric: {"value": value, "unit": unit, "clock_mhz": 1000, "flags": flags}
+        for unit, values in FIGURES.items()
+        for metric, value in values.items()
+    }
+    device = {"name": name, "l2_bytes": 32_000_000}
+    return json.dumps({"format": "gpuprobe-report", "version": 1, "device": device, "metrics": metrics})
+
+
+class Predict(Case):
+    def ask(self, status: int, line: str, text: str = report()) -> str:
+        return self.gpuprobe(status, "predict", *line.split(), "--report", "-", stdin=text).stdout
+
+    def answer(self, status: int, line: str) -> Json:
+        answer: Json = json.loads(self.ask(status, line + " --format json"))
+        return answer
+
+    def test_kernel(self) -> None:
+        answer = self.answer(0, "kernel --read 1GB --write 0 --timing graph")
+        self.assertEqual((answer["microseconds"], answer["bound"], answer["doubts"]), (1002, "dram", []))
+        answer = self.answer(0, "kernel --read 1GB --operations 20G --type fp64 --timing wait")
+        self.assertEqual((answer["microseconds"], answer["bound"]), (2011, "arithmetic"))
+        self.assertRegex(self.ask(0, "kernel --read 1GB --timing graph"), r"1.00 ms .*graph\n(.*\n)*.*DRAM")
+
+    def test_transfer(self) -> None:
+        answer = self.answer(0, "transfer 1MB")
+        self.assertEqual((answer["microseconds"], answer["efficient_bytes"]), (58, 1_440_000))
+
+    def test_steps(self) -> None:
+        answer = self.answer(0, "steps 11 --length 2000ns --blocks 10")
+        self.assertEqual((answer["microseconds"], answer["fastest"]), ({"graph": 42}, "graph"))
+        self.assertIn({"metric": "launch.stream", "code": "missing"}, answer["doubts"])
+
+    def test_no_answer_is_inconclusive(self) -> None:
+        self.assertNotIn("microseconds", self.answer(4, "transfer 1MB --pageable"))
+        self.assertRegex(self.ask(4, "kernel --write 1GB"), r"unknown\n(.*\n)*.*dram.write is not in")
+
+    def test_doubts_are_shown_and_users_text_stays_text(self) -> None:
+        table = self.ask(0, "transfer 1MB", report("\x1b[2J" + "x" * 99, ("contended", "\x07")))
+        self.assertRegex(table, "In doubt +host.to_device: contended")
+        self.assert_fits_a_terminal(table)
+
+    def test_several_reports_get_a_line_each(self) -> None:
+        lines = self.ask(0, "transfer 1MB -f json", report("A") + "\n" + report("B")).splitlines()
+        self.assertEqual([json.loads(line)["device"]["name"] for line in lines], ["A", "B"])
+
+    def test_refusals(self) -> None:
+        for cause, line in (
+            ("needs one of kernel, transfer, steps", ""),
+            ("not a number of operations", "kernel --operations nan"),
+            ("not a number of operations", "kernel --operations 1e308T"),
+            ("not one of fp32", "kernel --type fp4"),
+            ("SIZE is missing", "transfer"),
+            ("a time with its unit", "steps 5 --blocks 1 --length 2"),
+            ("threads is 2000", "steps 5 --blocks 1 --length 2us --threads 2000"),
+            ("cannot be combined", "kernel --report a --cache b"),
+            ("absent.json", "kernel --report absent.json"),
+        ):
+            self.refused(2, cause, "predict", *line.split())
+
+    def test_the_examples_in_the_help_are_accepted(self) -> None:
+        for question in ("", "kernel", "transfer", "steps"):
+            text = self.gpuprobe(0, "predict", *question.split(), "--help").stdout
+            self.assert_fits_a_terminal(text)
+            for example in text.split("Examples:\n")[1].split("\n\n")[0].splitlines():
+                self.refused(3, "driver|card|GPU", *example.split(" --report")[0].split()[1:])
+
+
+main()
