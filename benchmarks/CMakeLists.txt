@@ -1,0 +1,19 @@
+# Only this program links cuBLAS, and only when it is asked for by name.
+if(TARGET CUDA::cublas)
+  add_executable(tensor_peak EXCLUDE_FROM_ALL tensor_peak.cu)
+  gpuprobe_configure(tensor_peak)
+  target_link_libraries(tensor_peak PRIVATE gpuprobe CUDA::cublas)
+endif()
+
+# These use the library's insides, and CUB and Thrust, which are slow to compile. They too are built
+# only by name.
+add_library(gpuprobe_bench OBJECT EXCLUDE_FROM_ALL bench.cu toolkit.cu)
+add_executable(race EXCLUDE_FROM_ALL race.cu)
+add_executable(model_errors EXCLUDE_FROM_ALL model_errors.cpp stencil.cu)
+target_include_directories(gpuprobe_bench PUBLIC ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(gpuprobe_bench PUBLIC gpuprobe_static CUDA::cudart_static)
+gpuprobe_configure(gpuprobe_bench)
+foreach(program IN ITEMS race model_errors)
+  gpuprobe_configure(${program})
+  target_link_libraries(${program} PRIVATE gpuprobe_bench)
+endforeach()
