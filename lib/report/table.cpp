@@ -1,6 +1,7 @@
 // A report for a terminal.
 #include <algorithm>
 #include <gpuprobe/report_io.hpp>
+#include <utility>
 
 #include "report/finite.hpp"
 #include "report/text.hpp"
@@ -63,8 +64,17 @@ std::string metric_rows(const Report& report, const std::string& name) {
   const std::string unit =
       figure.substr(std::min(figure.find_first_not_of(' ', amount_end), figure.size()));
 
-  std::string out;
+  // The note goes in the last column if that is free, else after the label, else on its own line.
   std::string label = "  " + text::printable(words::label(name, metric)) + " ";
+  std::string context = words::context(report, name, metric);
+  std::string note = text::printable(metric.note);
+  if (context.empty()) {
+    context.swap(note);
+  } else if (!note.empty() && text::width(label + note) <= label_width) {
+    label += "(" + std::exchange(note, "") + ") ";
+  }
+
+  std::string out;
   constexpr std::size_t both = 2 + label_width + amount_width;
   if (text::width(label) + amount.size() > both) {
     out = text::wrap(label, "  ", 2);
@@ -73,10 +83,8 @@ std::string metric_rows(const Report& report, const std::string& name) {
   const std::string spread = words::spread(metric);
   out += row(label + pad_left(amount, both - text::width(label)) + " " +
                  pad_right(unit, unit_width) + pad_left(spread, spread_width - 1),
-             words::context(report, name, metric));
-  if (!metric.note.empty()) {
-    out += text::wrap(metric.note, std::string(remark_indent, ' '), remark_indent);
-  }
+             context);
+  if (!note.empty()) out += text::wrap(note, std::string(remark_indent, ' '), remark_indent);
   return out + flag_lines(metric.flags);
 }
 
@@ -97,8 +105,7 @@ std::string metrics(const Report& report) {
 
 std::string curve_table(const std::string& name, const Curve& curve) {
   const auto title = [](const std::string& label, const char* otherwise, const std::string& unit) {
-    const bool plain = unit.empty() || unit == "bytes" || unit == "count" || unit == label;
-    return text::printable((label.empty() ? otherwise : label) + (plain ? "" : " (" + unit + ")"));
+    return text::printable(words::axis_title(label.empty() ? otherwise : label, unit));
   };
   const auto size_or = [](const std::string& unit, double value, const std::string& otherwise) {
     return unit == "bytes" ? text::size(value) : otherwise;

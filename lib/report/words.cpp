@@ -163,6 +163,13 @@ std::string full_label(const std::string& name, const Metric& metric) {
   return metric.group + ": " + metric.label;
 }
 
+std::string axis_title(const std::string& label, const std::string& unit) {
+  if (label.empty()) return unit;
+  const bool obvious = unit.empty() || unit == "bytes" || unit == "count" || unit == "number" ||
+                       (" " + label + " ").find(" " + unit + " ") != std::string::npos;
+  return obvious ? label : label + " (" + unit + ")";
+}
+
 bool is_bracket(const Metric& metric) {
   return metric.unit == "bytes" && has_quartiles(metric) && metric.low < metric.high;
 }
@@ -176,7 +183,8 @@ std::string spread(const Metric& metric) {
   const bool sampled = metric.samples > 1 || metric.low < metric.high;
   const bool discrete = metric.unit == "bytes" || metric.unit == "count";
   if (!sampled || discrete || !has_quartiles(metric) || metric.value == 0) return "";
-  return text::percent((metric.high - metric.low) / 2 / std::abs(metric.value));
+  const std::string spread = text::percent((metric.high - metric.low) / 2 / std::abs(metric.value));
+  return spread == "0.0%" ? "<0.1%" : spread;
 }
 
 std::string context(const Report& report, const std::string& name, const Metric& metric) {
@@ -227,14 +235,14 @@ std::string coverage(const MemoryMap& map) {
 }
 
 std::vector<Group> groups(const Report& report) {
-  using Place =
-      std::tuple<std::size_t, bool, std::string_view, std::size_t, bool, std::string_view>;
+  using Place = std::tuple<std::size_t, bool, std::string_view, std::size_t, bool, std::string_view,
+                           std::string_view>;
   std::vector<Place> places;
   places.reserve(report.metrics.size());
   for (const auto& [name, metric] : report.metrics) {
     places.emplace_back(rank(group_order, metric.group), metric.group.empty(), metric.group,
                         rank(leading_metrics, name),
-                        metric.metric_class == MetricClass::informative, name);
+                        metric.metric_class == MetricClass::informative, metric.unit, name);
   }
   std::sort(places.begin(), places.end());
 
@@ -243,7 +251,7 @@ std::vector<Group> groups(const Report& report) {
     const std::string_view group = std::get<2>(place);
     if (groups.empty() || groups.back().heading != group)
       groups.push_back({std::string(group), {}});
-    groups.back().names.emplace_back(std::get<5>(place));
+    groups.back().names.emplace_back(std::get<6>(place));
   }
   if (!groups.empty() && groups.back().heading.empty()) {
     groups.back().heading = groups.size() == 1 ? "Metrics" : "Other";

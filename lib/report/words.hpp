@@ -24,6 +24,9 @@ const std::string& label(const std::string& name, const Metric& metric);
 // The same where no heading gives its group: "Divergence: One thread a path".
 std::string full_label(const std::string& name, const Metric& metric);
 
+// "latency (cycles)"; without the unit where the label or the values already tell it.
+std::string axis_title(const std::string& label, const std::string& unit);
+
 // Whether `low` and `high` bracket a size, and are not quartiles.
 bool is_bracket(const Metric& metric);
 // The value with its unit; for a capacity, the range that brackets it.

@@ -8,6 +8,7 @@
 
 #include "report/page/markup.hpp"
 #include "report/text.hpp"
+#include "report/words.hpp"
 
 namespace gpuprobe::page {
 namespace {
@@ -18,14 +19,8 @@ constexpr double label_height = 5.5;     // a line of text, as a percentage of t
 constexpr std::size_t many_points = 48;  // more than these are drawn smaller
 constexpr std::size_t most_band_labels = 4;
 
-bool unit_goes_unsaid(const Axis& axis) {
-  return axis.unit.empty() || axis.unit == "bytes" || axis.unit == "count" ||
-         axis.label.find(axis.unit) != std::string::npos;
-}
-
 std::string title(const Axis& axis) {
-  if (axis.label.empty()) return axis.unit;
-  return unit_goes_unsaid(axis) ? axis.label : axis.label + " (" + axis.unit + ")";
+  return words::axis_title(axis.label, axis.unit);
 }
 
 void drop_undrawable(Chart& chart) {
@@ -172,7 +167,7 @@ class Plot {
       const auto covers = [y](double other) { return std::abs(other - y) < label_height; };
       if (guide.baseline || std::any_of(taken.begin(), taken.end(), covers)) continue;
       taken.push_back(y);
-      out += chart_.guide_labels_right ? label("note end", 100, y, 0, -6, guide.label)
+      out += chart_.guide_labels_right ? label("note end", 100, y, 0, -5, guide.label)
                                        : label("note", 0, y, 4, -6, guide.label);
     }
     return out;
@@ -194,7 +189,7 @@ class Plot {
     if (out.empty()) {
       const std::string& unit = chart_.x.unit;
       const std::string x = unit == "bytes" ? text::size(point.x)
-                            : unit.empty() || unit == "count" || unit == chart_.x.label
+                            : title(chart_.x) == chart_.x.label
                                 ? chart_.x.label + " " + text::short_number(point.x)
                                 : text::short_number(point.x) + " " + unit;
       out = text::quantity(point.y, chart_.y.unit) + " at " + x;

@@ -113,7 +113,9 @@ class Figures {
         chart.y = {curve->y_label, curve->y_unit};
       }
       Series series{title, {}, colour, Series::Style::line, report != &report_};
-      if (name.ends_with("_by_sm")) series.style = Series::Style::dots;
+      // Nothing lies between two SMs, or between two strides over the banks.
+      if (name.ends_with("_by_sm") || name.starts_with("shared.conflict_"))
+        series.style = Series::Style::dots;
       for (const CurvePoint& point : curve->points) {
         series.points.push_back({point.x, point.y, "", words::brief_flags(point.flags)});
       }
@@ -196,7 +198,7 @@ class Figures {
                  {"barrier.grid_sync", "grid.sync()"},
                  {"barrier.flags", "Flags"},
                  {"barrier.relaunch", "Relaunch"},
-                 {"barrier.cluster", "Cluster"}});
+                 {"barrier.cluster", "Within a cluster"}});
   }
 
   Chart divergence() {
@@ -215,13 +217,15 @@ class Figures {
     return chart;
   }
 
-  // Curves share a chart if their names begin alike and their axes are the same.
+  // Curves share a chart if their names begin alike, and their axes and any block size are the
+  // same.
   void add_other_curves(std::vector<Chart>& charts) {
     std::map<std::array<std::string, 5>, std::pair<std::size_t, int>> latest;  // chart, curves
     for (const auto& [name, curve] : report_.curves) {
       if (drawn_.contains(name)) continue;
       const std::string& title = curve.label.empty() ? name : curve.label;
-      const std::string family = name.substr(0, name.find('.'));
+      const std::string block = name.substr(std::min(name.rfind("_block_"), name.size()));
+      const std::string family = name.substr(0, name.find('.')) + block;
       auto& [index, count] =
           latest[{family, curve.x_label, curve.x_unit, curve.y_label, curve.y_unit}];
       const int colour = count++ % colour_count;

@@ -117,6 +117,7 @@ class CardPage {
       detail += element("div", "meter", "<div style=\"width:" + width + "\"></div>");
     }
     detail += text_element("p", "", words::context(report_, name, metric));
+    if (!metric.note.empty()) detail += text_element("p", "", metric.note);
     if (const auto found = changes_.find(name); found != changes_.end()) {
       if (const auto& change = found->second.change) {
         const std::string against =
@@ -185,7 +186,7 @@ class CardPage {
     for (const std::string& flag : metric.flags) about += small(words::flag(flag), "inconclusive");
     const std::string spread = words::spread(metric);
     std::vector<std::string> details{words::context(report_, name, metric),
-                                     spread.empty() ? "" : "±" + spread};
+                                     spread.empty() ? "" : "spread " + spread};
     std::erase(details, "");
     return element("tr", "",
                    element("th", "", about) + element("td", "",

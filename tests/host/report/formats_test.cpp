@@ -79,6 +79,9 @@ TEST_CASE("the table tells the whole story in words") {
 
   Report one_probe = samples::whole();
   one_probe.mode = "custom";
+  one_probe.metrics["dram.read"].note = "short";
+  one_probe.metrics["l2.latency"].note = "a note that is too long for the label's column";
+  check_has(to_table(one_probe), {"DRAM read (short)", "150 ns\n      a note that"});
   one_probe.metrics["bare.metric"].value = 7;
   check_has(to_table(one_probe), {"latency (cycles)", "1 MiB               300  ! clock moved\n",
                                   "\nOther\n  bare.metric"});
