@@ -7,6 +7,7 @@
 #include "expect.hpp"
 #include "report/page/scale.hpp"
 #include "report/text.hpp"
+#include "report/words.hpp"
 #include "samples.hpp"
 
 using namespace gpuprobe;
@@ -135,6 +136,11 @@ TEST_CASE("Prometheus gets base units, and each series once") {
   check_series("run_timestamp_seconds", "} 1769860800");
   check_order(text, {"GPU-4567"});
   CHECK(text.find("# TYPE gpuprobe_flag ") == text.rfind("# TYPE gpuprobe_flag "));
+}
+
+TEST_CASE("an axis names its unit unless the label has it as a word") {
+  CHECK(words::axis_title("barrier.cluster", "us") == "barrier.cluster (us)");
+  CHECK(words::axis_title("threads a path", "threads") == "threads a path");
 }
 
 TEST_CASE("an axis has round ticks") {
