@@ -44,7 +44,7 @@ struct PointerChaseResult {
   std::optional<Measurement> shared_latency;    ///< A load from shared memory.
   std::optional<Measurement> l1_latency;        ///< A hit in L1.
   std::optional<Measurement> l2_latency;        ///< A hit in L2; where it is split, the near part.
-  std::optional<Measurement> l2_far_latency;    ///< The second L2 plateau, where there is one.
+  std::optional<Measurement> l2_far_latency;    ///< The plateau between near L2 and DRAM, if any.
   std::optional<Measurement> dram_latency;      ///< A miss in every cache.
   std::optional<Measurement> l1_capacity;       ///< `low` and `high` bracket the knee.
   std::optional<Measurement> l2_near_capacity;  ///< The knee between near and far L2.

@@ -14,7 +14,11 @@ namespace {
 
 constexpr std::size_t pool_granule = 32 * mib;  // a pool reserves no less
 constexpr std::size_t page = 2 * mib;
-constexpr double wiping_share = 0.125;  // of DRAM's limit, at least
+
+// Bytes a microsecond. An H100 wipes at 480 to 650 GB/s; a slower card cannot spare as much.
+double wiping_rate(const Facts& facts) {
+  return std::min(420e3, static_cast<double>(facts.dram_bytes_in(1)) / 4);
+}
 
 void require_on_device(const DeviceSpan& workspace, int ordinal) {
   for (const std::size_t offset : {std::size_t{0}, workspace.bytes - 1}) {
@@ -55,7 +59,7 @@ Memory::Memory(const SessionOptions& options, const Facts& facts, cudaStream_t s
       borrowed_(options.workspace.has_value()),
       integrated_(facts.device.integrated.value_or(false)),
       limit_(options.memory_limit),
-      wiped_per_microsecond_(wiping_share * static_cast<double>(facts.dram_bytes_in(1))) {
+      wiped_per_microsecond_(wiping_rate(facts)) {
   const DeviceInfo& device = facts.device;
   if (options.workspace) {
     require_on_device(*options.workspace, device.ordinal);

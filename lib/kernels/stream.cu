@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <memory>
+#include <array>
 
 #include "cuda/launch.cuh"
 #include "kernels/stream.hpp"
@@ -13,23 +13,24 @@ using cuda::Record;
 using cuda::WaveWatch;
 
 // The best of 1 to 8 words a thread, 128 to 1,024 threads, five cache hints and bulk asynchronous
-// copies on an H100. Reads and writes hardly care; a copy gains 1% from one word a thread.
+// copies on an H100. Writes hardly care, and a copy gains 1% from one word a thread.
 constexpr int read_threads = 512;
-constexpr int read_loads = 8;
+constexpr int check_loads = 8;
 constexpr int write_threads = 512;
 constexpr int write_stores = 2;
 constexpr int pass_threads = 256;
 constexpr int pass_loads = tile_bytes / word_bytes / pass_threads;
 
 // Isolates DRAM reads. The checksum keeps the compiler from dropping the loads.
+template <int loads>
 __global__ void __launch_bounds__(read_threads)
     read_kernel(const uint4* data, u64 words, WaveWatch watch) {
   watch.enter();
-  constexpr u64 tile = read_threads * read_loads;
+  constexpr u64 tile = read_threads * loads;
   const u64 first = blockIdx.x * tile;
   u32 sum = 0;
   if (first + tile <= words) {
-    sum = sum_tile<read_loads, Route::through_l1>(data + first, read_threads);
+    sum = sum_tile<loads, Route::through_l1>(data + first, read_threads);
   } else {
     for (u64 i = first + threadIdx.x; i < words; i += read_threads) sum += sum_of(data[i]);
   }
@@ -63,8 +64,8 @@ __global__ void __launch_bounds__(read_threads)
   u32 sum = 0;
   u32 wrong = 0;
 #pragma unroll
-  for (int load = 0; load < read_loads; ++load) {
-    const u64 i = (u64{blockIdx.x} * read_loads + load) * read_threads + threadIdx.x;
+  for (int load = 0; load < check_loads; ++load) {
+    const u64 i = (u64{blockIdx.x} * check_loads + load) * read_threads + threadIdx.x;
     const uint4 wanted = pattern_word(salt + static_cast<u32>(i));
     const uint4 word = i < words ? __ldcg(data + i) : wanted;
     sum += i < words ? sum_of(word) : 0;
@@ -107,8 +108,8 @@ uint4* words_of(std::byte* data) {
 }  // namespace
 
 void load_stream(const Gpu& /*gpu*/) {
-  cuda::load(read_kernel, write_kernel, copy_kernel, check_kernel, pass_kernel<Route::through_l1>,
-             pass_kernel<Route::past_l1>);
+  cuda::load(read_kernel<2>, read_kernel<4>, read_kernel<8>, write_kernel, copy_kernel,
+             check_kernel, pass_kernel<Route::through_l1>, pass_kernel<Route::past_l1>);
 }
 
 void write_once(const Gpu& gpu, const Region& region, Record* record) {
@@ -117,8 +118,30 @@ void write_once(const Gpu& gpu, const Region& region, Record* record) {
 }
 
 void read_once(const Gpu& gpu, const Region& region, Record* record) {
-  launch_waves(gpu, region.words(), read_threads * read_loads, read_threads, record, read_kernel,
+  read_with(gpu, 4, region, record);
+}
+
+void read_with(const Gpu& gpu, int loads, const Region& region, Record* record) {
+  launch_waves(gpu, region.words(), read_threads * loads, read_threads, record,
+               loads == 2   ? read_kernel<2>
+               : loads == 4 ? read_kernel<4>
+                            : read_kernel<8>,
                words_of(region.data), region.words());
+}
+
+int fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes) {
+  constexpr std::array<int, 3> choices = {2, 4, 8};
+  constexpr int tries = 2 * choices.size();
+  gpu.pacer().checkpoint();
+  const cuda::Batch batch = cuda::run_batch(gpu, tries, [&](Record* records) {
+    for (int i = 0; i < tries; ++i) {
+      read_with(gpu, choices[i % choices.size()], region.window(i, window_bytes), records + i);
+    }
+  });
+  const auto quickest = std::min_element(
+      batch.records.begin(), batch.records.end(),
+      [](const Record& a, const Record& b) { return a.nanoseconds() < b.nanoseconds(); });
+  return choices[(quickest - batch.records.begin()) % choices.size()];
 }
 
 void copy_once(const Gpu& gpu, const Region& from, std::byte* to, Record* record) {
@@ -128,7 +151,7 @@ void copy_once(const Gpu& gpu, const Region& from, std::byte* to, Record* record
 }
 
 void check_once(const Gpu& gpu, const Region& region, Record* record) {
-  launch_waves(gpu, region.words(), read_threads * read_loads, read_threads, record, check_kernel,
+  launch_waves(gpu, region.words(), read_threads * check_loads, read_threads, record, check_kernel,
                words_of(region.data), region.words(), region.salt);
 }
 

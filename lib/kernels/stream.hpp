@@ -16,6 +16,11 @@ void write_once(const Gpu& gpu, const Region& region, cuda::Record* record);
 // The record's proof is the checksum. The region need not hold the pattern.
 void read_once(const Gpu& gpu, const Region& region, cuda::Record* record);
 
+// The same with 2, 4 or 8 loads in flight in each thread. Which is fastest differs even between
+// H100s, by up to 0.8%, so fastest_read() tries them on windows of a region.
+void read_with(const Gpu& gpu, int loads, const Region& region, cuda::Record* record);
+int fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes);
+
 void copy_once(const Gpu& gpu, const Region& from, std::byte* to, cuda::Record* record);
 
 // The record's proof is the checksum, and its `extra` the words that are not the pattern's.

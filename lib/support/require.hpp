@@ -19,6 +19,10 @@ void require_between(const std::string& option, Integer value, Integer least, In
                                                " to " + std::to_string(most));
 }
 
+// The same for a size, which the message gives in the largest unit that suits it.
+void require_bytes(const std::string& option, std::size_t bytes, std::size_t least,
+                   std::size_t most);
+
 void require_duration(const std::string& option, std::chrono::milliseconds duration);
 
 // For a size that the caller fixed. More than the card has is absurd; more than is available now
@@ -29,7 +33,7 @@ void require_memory(const std::string& option, std::size_t bytes, std::size_t av
 // Throws Error(verification_failed) unless a kernel proved its work.
 void verify(bool proved, const char* what);
 
-// "1536 MiB", or "100 bytes".
+// "80 GiB", "1536 MiB", or "100 bytes".
 std::string describe_bytes(std::size_t bytes);
 
 }  // namespace gpuprobe

@@ -96,7 +96,7 @@ TEST_CASE("a probe that fails costs a profile only its own figures", "[limits]")
   int bandwidth_steps = 0;
   Session gpu({.workspace = workspace.span(), .progress = [&](const Progress& progress) {
                  // Spoils the pattern after it is written and before it is read.
-                 if (progress.stage != "bandwidth" || ++bandwidth_steps != 3) return;
+                 if (progress.stage != "bandwidth" || ++bandwidth_steps != 4) return;
                  cudaDeviceSynchronize();
                  cudaMemset(static_cast<char*>(workspace.span().data) + 100 * mib, 1, 64);
                  cudaDeviceSynchronize();

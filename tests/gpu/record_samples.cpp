@@ -3,10 +3,13 @@
 #include <iostream>
 
 #include "probes/access_pattern/plan.hpp"
+#include "probes/atomic/plan.hpp"
 #include "probes/bandwidth/plan.hpp"
 #include "probes/banks/plan.hpp"
+#include "probes/compute/plan.hpp"
 #include "probes/divergence/plan.hpp"
 #include "probes/geometry/plan.hpp"
+#include "probes/grid_barrier/plan.hpp"
 #include "probes/launch/plan.hpp"
 #include "probes/loaded_latency/plan.hpp"
 #include "probes/pointer_chase/plan.hpp"
@@ -43,6 +46,8 @@ int main(int argc, char** argv) try {
   record(gpu, folder, "access_pattern", access_pattern::plan, access_pattern::collect);
   record(gpu, folder, "bandwidth", bandwidth::plan, bandwidth::collect);
   record(gpu, folder, "banks", banks::plan, banks::collect);
+  record(gpu, folder, "atomic", atomic::plan, atomic::collect);
+  record(gpu, folder, "grid_barrier", grid_barrier::plan, grid_barrier::collect);
   record(gpu, folder, "divergence", divergence::plan, divergence::collect);
   record(gpu, folder, "geometry", geometry::plan, geometry::collect);
   record(gpu, folder, "launch", launch::plan, launch::collect);
@@ -50,6 +55,7 @@ int main(int argc, char** argv) try {
   record(gpu, folder, "pointer_chase", pointer_chase::plan, pointer_chase::collect);
   record(gpu, folder, "scan", scan::plan, scan::collect);
   record(gpu, folder, "tlb", tlb::plan, tlb::collect);
+  record(gpu, folder, "compute", compute::plan, compute::collect);  // last: it moves the clock
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

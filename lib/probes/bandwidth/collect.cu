@@ -35,10 +35,11 @@ void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
   const cuda::Buffer buffer = gpu.allocate(plan.dram_bytes);
   const Region all = kernels::fill(gpu, buffer);
 
+  const int loads = kernels::fastest_read(gpu, all, window);
   samples.add("dram.read", cuda::sample(gpu, sampling,
                                         kernels::windowed_read(
                                             all, window, [&](const Region& part, Record* record) {
-                                              kernels::read_once(gpu, part, record);
+                                              kernels::read_with(gpu, loads, part, record);
                                             })));
 
   const Region from = all.part(0, all.bytes / 2);

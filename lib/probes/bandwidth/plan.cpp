@@ -48,8 +48,8 @@ void plan_dram(Plan& plan, const Facts& facts) {
   std::size_t bytes = std::min(std::max(16 * l2, longest_window), most);
   if (plan.options.bytes) {
     bytes = *plan.options.bytes;
-    require_between("bytes", bytes, mib, facts.device.memory_bytes);
-    require_memory("bytes", bytes, facts.available_bytes, facts.device.memory_bytes);
+    require_bytes("the DRAM footprint", bytes, mib, facts.device.memory_bytes);
+    require_memory("the DRAM footprint", bytes, facts.available_bytes, facts.device.memory_bytes);
   } else if (bytes < 2 * l2) {
     return;
   }
@@ -78,14 +78,14 @@ Plan plan(const BandwidthProbe& options, const Facts& facts) {
   validate(options.sampling);
   require(options.dram || options.caches || options.host,
           "dram, caches and host are all off, so there is nothing to measure");
-  require_between("host_bytes", options.host_bytes, 4 * kib, 4 * gib);
+  require_bytes("the transfer size", options.host_bytes, 4 * kib, 4 * gib);
   Plan plan;
   plan.options = options;
   if (options.dram) plan_dram(plan, facts);
   plan_l2(plan, facts);
 
   if (options.host && options.host_bytes != BandwidthProbe{}.host_bytes) {
-    require_memory("host_bytes", options.host_bytes, facts.available_bytes,
+    require_memory("the transfer size", options.host_bytes, facts.available_bytes,
                    facts.device.memory_bytes);
   }
   if (options.host_bytes <= facts.available_bytes) {

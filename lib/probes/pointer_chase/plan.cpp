@@ -19,8 +19,8 @@ std::size_t link_bytes(Space space) {
 
 void require_size(const char* what, std::size_t bytes, Space space, const Facts& facts) {
   const bool shared = space == Space::shared;
-  require_between(what, bytes, link_bytes(space),
-                  shared ? facts.device.shared_bytes_per_block : facts.device.memory_bytes);
+  require_bytes(what, bytes, link_bytes(space),
+                shared ? facts.device.shared_bytes_per_block : facts.device.memory_bytes);
   require(bytes % link_bytes(space) == 0, std::string(what) + " is " + std::to_string(bytes) +
                                               "; it must be a multiple of " +
                                               std::to_string(link_bytes(space)) + " bytes");
@@ -39,7 +39,7 @@ std::vector<std::size_t> coarse_footprints(std::size_t largest) {
 std::size_t sweep_end(const PointerChaseProbe& options, const Facts& facts) {
   if (options.max_bytes) {
     const std::size_t bytes = round_down(*options.max_bytes, link_bytes(options.space));
-    require_size("max_bytes", bytes, options.space, facts);
+    require_size("the end of the sweep", bytes, options.space, facts);
     return bytes;
   }
   if (options.space == Space::shared) return 32 * kib;

@@ -27,7 +27,7 @@ void split_buffers(Plan& plan, const Facts& facts) {
     const std::string name = "buffer " + std::to_string(i);
     require(buffers[i].data != nullptr && std::bit_cast<std::uintptr_t>(buffers[i].data) % 16 == 0,
             name + " must be a pointer that is aligned to 16 bytes");
-    require_between(name + "'s size", buffers[i].bytes, smallest_chunk, 1024 * gib);
+    require_bytes(name + "'s size", buffers[i].bytes, smallest_chunk, 1024 * gib);
     shortest = std::min(shortest, buffers[i].bytes);
     total += buffers[i].bytes;
   }
@@ -51,7 +51,7 @@ void split_free_memory(Plan& plan, std::size_t chunk, const Facts& facts) {
   const std::size_t reserved = round_up(plan.evictor_bytes, slab);
   std::size_t room = facts.available_bytes - std::min(facts.available_bytes, reserved);
   room = std::min(room, plan.options.max_bytes.value_or(room));
-  require(room / chunk <= most_chunks, "too many chunks; use larger ones, or set max_bytes");
+  require(room / chunk <= most_chunks, "too many chunks; use larger ones, or scan less");
   plan.chunks.assign(room / chunk, {chunk, std::nullopt, 0});
 }
 
@@ -61,11 +61,13 @@ Plan plan(const ScanOptions& options, const Facts& facts) {
   require(options.tolerance >= 0.01 && options.tolerance <= 0.9,
           "tolerance must be from 0.01 to 0.9");
   if (options.chunk_bytes) {
-    require_between("chunk_bytes", *options.chunk_bytes, smallest_chunk, facts.device.memory_bytes);
+    require_bytes("the chunk size", *options.chunk_bytes, smallest_chunk,
+                  facts.device.memory_bytes);
   }
   if (options.max_bytes) {
     const std::size_t least = options.chunk_bytes.value_or(slab);
-    require(*options.max_bytes >= least, "max_bytes is " + describe_bytes(*options.max_bytes) +
+    require(*options.max_bytes >= least, "the most to scan is " +
+                                             describe_bytes(*options.max_bytes) +
                                              ", less than one chunk of " + describe_bytes(least));
   }
   Plan plan;
@@ -78,7 +80,7 @@ Plan plan(const ScanOptions& options, const Facts& facts) {
 
   if (options.buffers.empty()) {
     if (options.chunk_bytes) {
-      require_memory("chunk_bytes", *options.chunk_bytes, facts.available_bytes,
+      require_memory("the chunk size", *options.chunk_bytes, facts.available_bytes,
                      facts.device.memory_bytes);
     }
     const std::size_t total = std::min(facts.available_bytes, options.max_bytes.value_or(SIZE_MAX));

@@ -75,11 +75,11 @@ void read_step(Result& result) {
 Plan plan(const TlbProbe& options, const Facts& facts) {
   validate(options.sampling);
   const std::size_t page = options.page_bytes;
-  require_between("page_bytes", page, 4 * kib, gib);
-  require(std::has_single_bit(page), "page_bytes must be a power of two");
+  require_bytes("the page size", page, 4 * kib, gib);
+  require(std::has_single_bit(page), "the page size must be a power of two");
   if (options.max_bytes) {
-    require(*options.max_bytes >= page, "max_bytes is less than one page");
-    require_memory("max_bytes", *options.max_bytes, facts.available_bytes,
+    require(*options.max_bytes >= page, "the widest span is less than one page");
+    require_memory("the widest span", *options.max_bytes, facts.available_bytes,
                    facts.device.memory_bytes);
   }
   // With more links than this, L2 itself would begin to miss.

@@ -42,9 +42,9 @@ TEST_CASE("wrong bandwidth options are refused by name") {
   const auto refused = [](const BandwidthProbe& probe, const char* words) {
     check_error(ErrorCode::invalid_argument, words, [&] { return bandwidth::plan(probe, h100()); });
   };
-  refused({.bytes = 0}, "bytes is 0");
-  refused({.bytes = 1024 * gib}, "bytes is 1099511627776");
-  refused({.host_bytes = 0}, "host_bytes is 0");
+  refused({.bytes = 0}, "footprint is 0 bytes");
+  refused({.bytes = 1024 * gib}, "is 1024 GiB; it must be from 1 MiB to 80 GiB");
+  refused({.host_bytes = 0}, "transfer size is 0");
   refused({.dram = false, .caches = false, .host = false}, "nothing to measure");
   CHECK(bandwidth::plan({.bytes = 9 * gib}, h100()).dram_bytes == 9 * gib);
 }

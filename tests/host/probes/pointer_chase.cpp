@@ -107,10 +107,10 @@ TEST_CASE("wrong chains are refused by name") {
   refused({.strides = {12}}, "multiple of 8");
   refused({.footprints = {1024 * gib}}, "a footprint is");
   refused({.strides = {4096}, .footprints = {1024}}, "larger than every footprint");
-  refused({.space = Space::shared, .footprints = {mib}}, "a footprint is 1048576");
+  refused({.space = Space::shared, .footprints = {mib}}, "a footprint is 1 MiB");
   refused({.strides = {8}, .footprints = {16 * gib}}, "2^30 links");
   Facts crowded = h100();
   crowded.available_bytes = gib;
-  check_error(ErrorCode::out_of_memory, "only 1024 MiB",
+  check_error(ErrorCode::out_of_memory, "only 1 GiB",
               [&] { return chase::plan({.max_bytes = 2 * gib}, crowded); });
 }

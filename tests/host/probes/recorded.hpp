@@ -1,6 +1,8 @@
 // Analyses of samples that real cards gave.
 #pragma once
 
+#include <gpuprobe/report.hpp>
+
 #include "host/probes/cards.hpp"
 #include "support/errors.hpp"
 #include "support/sample_file.hpp"

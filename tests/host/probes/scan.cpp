@@ -110,7 +110,7 @@ TEST_CASE("on every card a scan fits in what is available, in short reads") {
     CHECK((plan.evictor_bytes > 0) == (chunk < 4 * facts.device.l2_bytes));
   }
   CHECK(scan::plan({.max_bytes = gib}, h100()).chunks.size() == 8);
-  check_error(ErrorCode::invalid_argument, "chunk_bytes is 0",
+  check_error(ErrorCode::invalid_argument, "chunk size is 0",
               [] { return scan::plan({.chunk_bytes = 0}, h100()); });
   check_error(ErrorCode::invalid_argument, "less than one chunk",
               [] { return scan::plan({.max_bytes = 5}, h100()); });
