@@ -58,9 +58,9 @@ struct Finding {
 
 /// For each MetricClass, the fraction by which a figure must be worse to fail.
 ///
-/// Each is above zero. At 0.04 a bandwidth fails at 0.96 of its baseline and a latency at 1.04.
+/// Each is above zero. At 0.03 a bandwidth fails at 0.97 of its baseline and a latency at 1.03.
 struct Tolerances {
-  double strict = 0.04;     ///< MetricClass::strict; it leaves room for noise in a loss of 5%.
+  double strict = 0.03;     ///< MetricClass::strict; even a card 2% fast fails if it loses 5%.
   double launch = 3.0;      ///< MetricClass::launch.
   double barrier = 0.75;    ///< MetricClass::barrier.
   double host_link = 0.6;   ///< MetricClass::host_link.

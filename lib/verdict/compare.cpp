@@ -19,8 +19,8 @@ const Metric* find(const Report& report, const std::string& name) {
   return found == report.metrics.end() ? nullptr : &found->second;
 }
 
-// Over less than 1 GiB, a kernel's start and end take up to this much from a DRAM bandwidth.
-constexpr double cost_of_a_short_pass = 0.04;
+// Over less than 1 GiB, a kernel's start and end take about this much from a DRAM bandwidth.
+constexpr double cost_of_a_short_pass = 0.02;
 
 bool short_of_memory(const Report& report) {
   constexpr std::size_t gib = std::size_t{1} << 30;

@@ -12,10 +12,18 @@ namespace {
 // Normal noise goes this many deviations to the worse side in 3 figures of a million, so 1,000
 // healthy cards with 14 strict metrics each raise a false alarm in one run of twenty.
 constexpr double outlier_deviations = 4.5;
-// A median of many cards has no noise of its own, so a fleet can be stricter than compare().
-constexpr double strict_share_of_tolerance = 0.75;
+// A strict metric that is this many tolerances worse needs fewer deviations: healthy cards differ
+// in steps, which widen the deviation but have no long tail.
+constexpr double clear_tolerances = 4.0 / 3;
+constexpr double deviations_when_clear = 3;
 // Fewer cards than this give no trustworthy deviation, and the tolerance alone decides.
 constexpr std::size_t cards_for_deviation = 20;
+
+double outlier_threshold(double deviation, double tolerance, bool strict) {
+  if (!strict) return std::max(tolerance, outlier_deviations * deviation);
+  return std::clamp(outlier_deviations * deviation, tolerance,
+                    std::max(clear_tolerances * tolerance, deviations_when_clear * deviation));
+}
 
 // One card's figure for a metric.
 struct Sample {
@@ -177,8 +185,7 @@ class Judge {
     double threshold = tolerance;
     if (kind.metric_class != MetricClass::capacity) {
       if (sound.size() >= cards_for_deviation) {
-        threshold = std::max(strict ? strict_share_of_tolerance * tolerance : tolerance,
-                             outlier_deviations * distribution.deviation / centre.value);
+        threshold = outlier_threshold(distribution.deviation / centre.value, tolerance, strict);
       }
       const double bound = 1 + (kind.better == Better::higher ? -threshold : threshold);
       if (bound > 0) distribution.threshold = centre.value * bound;
@@ -188,7 +195,7 @@ class Judge {
       const Figure& figure = sample.cell->figure;
       const double loss = -judged_change(centre, figure, kind);
       const bool outlier = reaches(loss, threshold) && loss > figure.noise;
-      if (!outlier && !(strict && reaches(loss, tolerance))) continue;
+      if (!outlier && !(strict && reaches(loss, clear_tolerances * tolerance))) continue;
       Finding found =
           worse_finding(column.name, kind, kind.unit, figure, centre, "the group's median of");
       found.reason = outlier ? finding::outlier : finding::noisy;

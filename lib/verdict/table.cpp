@@ -114,7 +114,7 @@ std::string group_table(const FleetGroup& group) {
       out += list(card.findings, 4);
     }
   }
-  if (group.distributions.empty()) return out;
+  if (group.distributions.empty() || group.cards.size() == 1) return out;
   out += "\n" + row("Metric", {{"median", 16}, {"deviation", 12}, {"outlier from", 18}});
   for (const Distribution& of : group.distributions) {
     out += row(of.metric, {{text::quantity(of.median, of.unit), 16},

@@ -27,7 +27,7 @@ TEST_CASE("a strict metric 5% worse fails in its own direction, and 5% better pa
   const Comparison better = compare(healthy(), worsened(healthy(1), name, -0.05));
   CHECK(better.verdict == Verdict::pass);
   CHECK(row(better, name).outcome == Outcome::better);
-  CHECK(compare(healthy(), worsened(healthy(1), name, 0.03)).verdict == Verdict::pass);
+  CHECK(compare(healthy(), worsened(healthy(1), name, 0.025)).verdict == Verdict::pass);
 }
 
 TEST_CASE("a loss of exactly the tolerance fails, however it was rounded for storing") {
