@@ -17,3 +17,7 @@ foreach(program IN ITEMS race model_errors)
   gpuprobe_configure(${program})
   target_link_libraries(${program} PRIVATE gpuprobe_bench)
 endforeach()
+
+add_executable(calls calls.cpp)
+gpuprobe_configure(calls)
+target_link_libraries(calls PRIVATE gpuprobe)

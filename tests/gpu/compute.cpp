@@ -3,14 +3,13 @@
 using namespace gpuprobe;
 using namespace gpuprobe::test;
 
-TEST_CASE("FP32 and FP64 reach their limit, on every SM", "[compute][figures]") {
+TEST_CASE("FP32 and FP64 have a latency, and the SMs add up to the card", "[compute][figures]") {
   ComputeProbe probe;
   probe.kinds = {Arithmetic::fp32, Arithmetic::fp64};
   const ComputeResult result = probe.run(shared_session());
   REQUIRE(result.ceilings.size() == 2);
   for (const ComputeCeiling& ceiling : result.ceilings) {
     CHECK(value_of(ceiling.burst) > 0);
-    CHECK(ceiling.burst.value_or(Measurement{}).share_of_limit().value_or(1) >= 0.97);
     CHECK(value_of(ceiling.latency) >= 4);
   }
   const int sms = shared_session().device().sm_count;

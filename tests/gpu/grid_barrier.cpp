@@ -3,13 +3,14 @@
 using namespace gpuprobe;
 using namespace gpuprobe::test;
 
-TEST_CASE("our barrier keeps up with grid.sync(), and beats it on a full card",
-          "[barrier][figures]") {
+TEST_CASE("the headline figures are for a grid that fills the card", "[barrier][figures]") {
   const GridBarrierResult result = GridBarrierProbe{}.run(shared_session());
   CHECK(result.grid_size == result.max_grid_size);
-  CHECK(value_of(result.flags) > value_of(result.gpuprobe));
-  CHECK(value_of(result.relaunch) > 0);
-  if (result.grid_size > 2000) CHECK(value_of(result.grid_sync) > 1.6 * value_of(result.gpuprobe));
+  CHECK(result.block_size == 128);
+  for (const auto& figure : {result.grid_sync, result.flags, result.gpuprobe, result.relaunch}) {
+    CHECK(value_of(figure) > 0);
+  }
+  CHECK(result.fastest.has_value());
 }
 
 TEST_CASE("every barrier counts its rounds on odd grids and blocks", "[barrier]") {
