@@ -74,7 +74,8 @@ class Profile(OnCard):
     def test_bad_input(self) -> None:
         self.refused(2, "999", "--device", "999")
         self.refused(2, r"\d+", "run", "barrier", "--grid-size", "1000000")
-        self.refused(3, "memory", "run", "bandwidth", "--only", "dram", "--size", "900GiB")
+        self.refused(2, "900 GiB", "run", "bandwidth", "--size", "900GiB")
+        self.refused(3, "memory", "run", "bandwidth", "--size", "1G", "--max-memory", "64M")
 
 
 class Run(OnCard):
