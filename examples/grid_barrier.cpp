@@ -35,8 +35,8 @@ int grid_barrier(const example::Options& options) {
   example::Conclusion conclusion;
   std::printf("Initializing software global barrier for Kernel<<<%d,%d>>> with %d occupancy\n",
               grid_size, block_size, grid_size / card.sm_count);
-  if (!result.flags) return conclusion.none(result.skipped);
-  const double microseconds = conclusion.value(*result.flags);
+  if (!result.flag_barrier) return conclusion.none(result.skipped);
+  const double microseconds = conclusion.value(*result.flag_barrier);
   std::printf("%d iterations, %f total elapsed millis, %f avg elapsed millis\n", iterations,
               microseconds * iterations / 1000, microseconds / 1000);
   if (!result.grid_sync || !result.gpuprobe) return conclusion.none(result.skipped);

@@ -14,7 +14,7 @@ namespace gpuprobe {
 /// It looks for other users first, and allocates nothing on a card that has some. The scan takes
 /// all free memory unless SessionOptions::memory_limit or a workspace bounds it, and
 /// SessionOptions::time_budget covers the profile and the scan each.
-/// @param where The card and the limits. The card is number 0 unless `device` is set.
+/// @param where The card and the limits, as for a Session.
 /// @param options What to hold the card to.
 /// @throws Error when there is no usable card, or an option is wrong.
 GPUPROBE_API CheckResult check_device(const SessionOptions& where = {},

@@ -24,24 +24,24 @@ enum class BarrierKind {
 /// The cost of one barrier on one grid.
 struct BarrierPoint {
   BarrierKind kind = BarrierKind::grid_sync;  ///< Which barrier.
-  int grid_size = 0;                          ///< Blocks.
-  int block_size = 0;                         ///< Threads in a block.
-  Measurement microseconds;                   ///< For one barrier.
+  int grid_size = 0;         ///< Blocks; a cluster barrier runs the whole clusters.
+  int block_size = 0;        ///< Threads in a block.
+  Measurement microseconds;  ///< For one barrier.
 };
 
 /// The cost of one barrier in microseconds, on the largest grid of the first block size.
 struct GridBarrierResult {
-  std::optional<Measurement> grid_sync;  ///< BarrierKind::grid_sync.
-  std::optional<Measurement> flags;      ///< BarrierKind::flags.
-  std::optional<Measurement> gpuprobe;   ///< BarrierKind::gpuprobe.
-  std::optional<Measurement> cluster;    ///< BarrierKind::cluster.
-  std::optional<Measurement> relaunch;   ///< BarrierKind::relaunch.
-  int grid_size = 0;                     ///< The blocks that these figures are for.
-  int block_size = 0;                    ///< Their threads.
-  int max_grid_size = 0;                 ///< The most such blocks that fit on the card at once.
-  std::optional<BarrierKind> fastest;    ///< Of those measured that join the whole grid.
-  std::vector<BarrierPoint> points;      ///< Every kind on every grid and block size.
-  std::vector<Skip> skipped;             ///< Why a figure is absent.
+  std::optional<Measurement> grid_sync;     ///< BarrierKind::grid_sync.
+  std::optional<Measurement> flag_barrier;  ///< BarrierKind::flags.
+  std::optional<Measurement> gpuprobe;      ///< BarrierKind::gpuprobe.
+  std::optional<Measurement> cluster;       ///< BarrierKind::cluster.
+  std::optional<Measurement> relaunch;      ///< BarrierKind::relaunch.
+  int grid_size = 0;                        ///< The blocks that these figures are for.
+  int block_size = 0;                       ///< Their threads.
+  int max_grid_size = 0;                    ///< The most such blocks that fit on the card at once.
+  std::optional<BarrierKind> fastest;       ///< Of those measured that join the whole grid.
+  std::vector<BarrierPoint> points;         ///< Every kind on every grid and block size.
+  std::vector<Skip> skipped;                ///< Why a figure is absent.
 };
 
 /// Times barriers against grid and block size.

@@ -43,7 +43,7 @@ struct MemorySegment {
 struct MemoryMap {
   MemoryVerdict verdict = MemoryVerdict::inconclusive;  ///< The conclusion.
   std::size_t scanned_bytes = 0;        ///< The total of the chunks that were timed.
-  double coverage = 0;                  ///< That total as a fraction of the card's memory.
+  double coverage = 0;                  ///< How much of the card's memory they are, from 0 to 1.
   std::vector<MemoryChunk> chunks;      ///< In the order of allocation, or of the caller's list.
   std::vector<MemorySegment> segments;  ///< The timed chunks, grouped.
 };

@@ -40,7 +40,7 @@ struct ChasePoint {
 struct PointerChaseResult {
   Space space = Space::global;                  ///< The memory that was measured.
   std::vector<ChasePoint> points;               ///< By stride, then by rising footprint.
-  std::vector<Level> levels;                    ///< What find_levels() sees at the first stride.
+  std::vector<Level> levels;                    ///< At the first stride; none if the card was busy.
   std::optional<Measurement> shared_latency;    ///< A load from shared memory.
   std::optional<Measurement> l1_latency;        ///< A hit in L1.
   std::optional<Measurement> l2_latency;        ///< A hit in L2; where it is split, the near part.

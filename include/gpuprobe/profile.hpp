@@ -13,9 +13,9 @@ namespace gpuprobe {
 
 /// How much a profile measures.
 enum class Mode {
-  quick,     ///< DRAM bandwidth, launch cost and the latencies, in 100 ms and 512 MiB.
+  quick,  ///< DRAM bandwidth, launch cost and the latencies, in 512 MiB; under 100 ms on an H100.
   standard,  ///< Every headline figure. Its reports say "default".
-  full,      ///< Also the slower sweeps, and sustained arithmetic.
+  full,      ///< Also slower sweeps and sustained arithmetic. It borrows all memory that it may.
 };
 
 /// What profile() runs.

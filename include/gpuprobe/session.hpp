@@ -62,8 +62,8 @@ struct SessionOptions {
   /// the rest as `cancelled`. Any thread or a signal handler may set it.
   const std::atomic<bool>* cancel = nullptr;
 
-  /// Called on the calling thread between samples. It must not use this session. If it throws,
-  /// the call cleans up and passes the exception on.
+  /// Called between samples, on the calling thread and in its own context. It must not use this
+  /// session. If it throws, the call cleans up and passes the exception on.
   std::function<void(const Progress&)> progress;
 
   /// Seeds the random data and chains.
@@ -72,7 +72,8 @@ struct SessionOptions {
 
 /// One card, opened for measuring.
 ///
-/// Opening loads the kernels, which may synchronise the device; no later call does. Each call
+/// Opening loads the kernels, which may synchronise the device; no later call does, unless
+/// memory has to come without a pool (docs/embedding.md says when). Each call
 /// blocks until its own work is done, returns its device buffers, and leaves the thread's current
 /// context and capture mode as they were. Use a session from one thread at a time.
 class GPUPROBE_API Session {

@@ -9,6 +9,7 @@
 #include <gpuprobe/profile.hpp>
 #include <gpuprobe/version.hpp>
 
+#include "cuda/chosen_device.hpp"
 #include "verdict/figure.hpp"
 
 namespace gpuprobe {
@@ -42,7 +43,7 @@ void note_later_status(DeviceStatus& seen, const DeviceStatus& now) {
 CheckResult check_device(const SessionOptions& where, const CheckOptions& options) {
   verdict::validate(options.tolerances);
   SessionOptions card = where;
-  card.device = where.device.value_or(0);
+  card.device = cuda::chosen_device(where);
   const DeviceStatus before = device_status(*card.device);
   if (before.other_processes.value_or(0) > 0 || before.mps.value_or(false)) {
     return check_report(unmeasured_report(*card.device, before), options);

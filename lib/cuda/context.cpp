@@ -1,5 +1,6 @@
 #include "cuda/context.hpp"
 
+#include "cuda/chosen_device.hpp"
 #include "cuda/devices.hpp"
 #include "support/require.hpp"
 
@@ -11,34 +12,53 @@ bool has_own_context(CUstream stream) {
   return stream != nullptr && stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD;
 }
 
-}  // namespace
+int ordinal_of(const Driver& driver, CUcontext context) {
+  const ContextGuard guard(driver, context);
+  CUdevice device = 0;
+  check(driver.context_device(&device), "reading the context's device");
+  return device;
+}
 
-Context::Context(const SessionOptions& options) : handle_(options.context) {
-  if (options.device) require_device(driver_, *options.device);
+struct Choice {
+  int ordinal;
+  CUcontext context;  // null if the caller has none on that card
+};
 
+Choice choose(const Driver& driver, const SessionOptions& options) {
+  if (options.device) require_device(driver, *options.device);
+
+  CUcontext named = options.context;
   if (options.stream && has_own_context(*options.stream)) {
-    CUcontext owner = nullptr;
-    check(driver_.stream_context(*options.stream, &owner), "reading the stream's context");
-    require(handle_ == nullptr || handle_ == owner, "the stream belongs to another context");
-    handle_ = owner;
+    check(driver.stream_context(*options.stream, &named), "reading the stream's context");
+    require(options.context == nullptr || options.context == named,
+            "the stream belongs to another context");
   }
-
-  if (handle_ != nullptr) {
-    ordinal_ = ordinal_of(handle_);
-    require(options.device.value_or(ordinal_) == ordinal_, "the stream or context is on device " +
-                                                               std::to_string(ordinal_) +
-                                                               ", not on the device asked for");
-    return;
+  if (named != nullptr) {
+    const int ordinal = ordinal_of(driver, named);
+    require(options.device.value_or(ordinal) == ordinal, "the stream or context is on device " +
+                                                             std::to_string(ordinal) +
+                                                             ", not on the device asked for");
+    return {ordinal, named};
   }
 
   CUcontext current = nullptr;
-  check(driver_.current_context(&current), "reading the current context");
-  const int current_ordinal = current == nullptr ? 0 : ordinal_of(current);
-  ordinal_ = options.device.value_or(current_ordinal);
-  if (current != nullptr && current_ordinal == ordinal_) {
-    handle_ = current;
-    return;
-  }
+  check(driver.current_context(&current), "reading the current context");
+  const int current_ordinal = current == nullptr ? 0 : ordinal_of(driver, current);
+  const int ordinal = options.device.value_or(current_ordinal);
+  return {ordinal, ordinal == current_ordinal ? current : nullptr};
+}
+
+}  // namespace
+
+int chosen_device(const SessionOptions& options) {
+  return choose(Driver(), options).ordinal;
+}
+
+Context::Context(const SessionOptions& options) {
+  const Choice choice = choose(driver_, options);
+  ordinal_ = choice.ordinal;
+  handle_ = choice.context;
+  if (handle_ != nullptr) return;
   check(driver_.retain_primary(&handle_, ordinal_), "creating a context");
   retained_ = true;
 }
@@ -47,22 +67,38 @@ Context::~Context() {
   if (retained_) driver_.release_primary(ordinal_);
 }
 
-int Context::ordinal_of(CUcontext context) const {
-  const ContextGuard guard(driver_, context);
-  CUdevice device = 0;
-  check(driver_.context_device(&device), "reading the context's device");
-  return device;
-}
-
-ContextGuard::ContextGuard(const Driver& driver, CUcontext context) : driver_(driver) {
-  check(driver_.push_context(context), "entering the context");
-  driver_.exchange_capture_mode(&mode_);
+ContextGuard::ContextGuard(const Driver& driver, CUcontext context)
+    : driver_(driver), context_(context) {
+  enter();
 }
 
 ContextGuard::~ContextGuard() {
+  leave();
+}
+
+void ContextGuard::outside(const std::function<void()>& action) {
+  leave();
+  try {
+    action();
+  } catch (...) {
+    enter();
+    throw;
+  }
+  enter();
+}
+
+void ContextGuard::enter() {
+  check(driver_.push_context(context_), "entering the context");
+  driver_.exchange_capture_mode(&mode_);
+  entered_ = true;
+}
+
+void ContextGuard::leave() noexcept {
+  if (!entered_) return;
   driver_.exchange_capture_mode(&mode_);
   CUcontext ours = nullptr;
   driver_.pop_context(&ours);
+  entered_ = false;
 }
 
 }  // namespace gpuprobe::cuda

@@ -1,6 +1,7 @@
 // Chooses the context that a session works in, and makes it current only while we work.
 #pragma once
 
+#include <functional>
 #include <gpuprobe/session.hpp>
 
 #include "cuda/driver.hpp"
@@ -19,8 +20,6 @@ class Context {
   [[nodiscard]] int ordinal() const { return ordinal_; }
 
  private:
-  [[nodiscard]] int ordinal_of(CUcontext context) const;
-
   Driver driver_;
   CUcontext handle_ = nullptr;
   int ordinal_ = 0;
@@ -38,8 +37,16 @@ class ContextGuard {
   ContextGuard(const ContextGuard&) = delete;
   ContextGuard& operator=(const ContextGuard&) = delete;
 
+  // Runs the caller's own code with the thread as the caller left it.
+  void outside(const std::function<void()>& action);
+
  private:
+  void enter();
+  void leave() noexcept;
+
   const Driver& driver_;
+  CUcontext context_;
+  bool entered_ = false;
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 

@@ -80,7 +80,7 @@ const Facts& Gpu::refresh_facts() {
   facts_.available_bytes = 0;
   if (memory().available() < record_count * sizeof(cuda::Record)) return facts_;
   static_cast<void>(records());
-  if (timer_tick_ns_ == 0) timer_tick_ns_ = cuda::measure_timer_tick(*this);
+  if (facts_.timer_tick_ns == 0) facts_.timer_tick_ns = cuda::measure_timer_tick(*this);
   facts_.available_bytes = memory().available();
   return facts_;
 }
@@ -113,15 +113,23 @@ void Gpu::follow_callers_stream() const {
 
 Gpu::Call::Call(Gpu& gpu, std::optional<std::chrono::milliseconds> budget,
                 std::optional<std::size_t> memory_limit)
-    : gpu_(gpu), guard_(gpu.context_), outermost_(!gpu.call_) {
-  if (!outermost_) return;
+    : gpu_(gpu) {
+  if (gpu.call_) return;
+  cuda::ContextGuard& guard = guard_.emplace(gpu.context_);
   gpu.follow_callers_stream();
   gpu.memory().limit_call(memory_limit);
-  gpu.call_ = std::make_unique<CallState>(CallState{Pacer(gpu.options_, budget), {}, {}});
+  SessionOptions pace = gpu.options_;
+  if (budget) pace.time_budget = budget;
+  if (pace.progress) {
+    pace.progress = [&gpu, &guard](const Progress& progress) {
+      guard.outside([&] { gpu.options_.progress(progress); });
+    };
+  }
+  gpu.call_ = std::make_unique<CallState>(CallState{Pacer(std::move(pace)), {}, {}});
 }
 
 Gpu::Call::~Call() {
-  if (!outermost_) return;
+  if (!guard_) return;
   cuda::succeeded(cudaStreamSynchronize(gpu_.stream()));
   gpu_.call_.reset();
   gpu_.memory().wait_for_wiping();

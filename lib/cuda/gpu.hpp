@@ -32,7 +32,6 @@ class Gpu {
   [[nodiscard]] const DeviceInfo& device() const { return facts_.device; }
   [[nodiscard]] const Facts& facts() const { return facts_; }
   [[nodiscard]] DeviceStatus status() const;
-  [[nodiscard]] double timer_tick_ns() const { return timer_tick_ns_; }
 
   // The rest is for use inside a Call.
 
@@ -44,6 +43,9 @@ class Gpu {
 
   // `record_count` records on the device, which the sampler reuses for every batch.
   [[nodiscard]] cuda::Record* records() const;
+
+  // The clock to wake the card to: at first its peak, then what it really reached.
+  std::optional<double> working_clock_mhz;
 
   // Takes the records, and then looks at how much memory is left for a probe.
   const Facts& refresh_facts();
@@ -57,7 +59,8 @@ class Gpu {
   struct Log {
     bool keep_going = false;  // note a probe's failure in `errors` in place of throwing it
     const char* stop_reason = nullptr;  // why the present probe cannot start
-    bool crowded = false;               // another stream disturbed the last figure throughout
+    bool awake = false;
+    bool crowded = false;  // another stream disturbed the last figure throughout
     std::vector<std::string> errors;
     std::vector<std::string> throttle_reasons;
   };
@@ -75,8 +78,7 @@ class Gpu {
 
    private:
     Gpu& gpu_;
-    cuda::ContextGuard guard_;
-    bool outermost_;
+    std::optional<cuda::ContextGuard> guard_;  // only in the outermost call
   };
 
  private:
@@ -99,7 +101,6 @@ class Gpu {
   cuda::Context context_;
   cuda::Nvml nvml_;
   Facts facts_;
-  double timer_tick_ns_ = 0;  // %globaltimer's resolution
   std::unique_ptr<Held> held_;
   std::unique_ptr<CallState> call_;
 };

@@ -46,7 +46,7 @@ std::optional<double> nearest_clock(const Batch& batch, int index, int count) {
 std::optional<double> own_clock(const Gpu& gpu, const Record& record) {
   constexpr double enough_ticks = 400;
   const auto nanoseconds = static_cast<double>(record.clock_ns);
-  if (nanoseconds < enough_ticks * gpu.timer_tick_ns()) return std::nullopt;
+  if (nanoseconds < enough_ticks * gpu.facts().timer_tick_ns) return std::nullopt;
   return 1e3 * static_cast<double>(record.clock_cycles) / nanoseconds;
 }
 
@@ -100,6 +100,22 @@ Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enque
           RollCall::clock_mhz(copy.data()),
           RollCall::clock_mhz(&copy[after_at]),
           before.saw_others(copy.data()) || after.saw_others(&copy[after_at])};
+}
+
+void wake(Gpu& gpu) {
+  constexpr std::chrono::milliseconds patience{40};  // for the next step up
+  constexpr std::chrono::milliseconds longest{400};
+  const double wanted = gpu.working_clock_mhz.value_or(gpu.device().sm_clock_mhz.value_or(0));
+  const Clock::time_point began = Clock::now();
+  Clock::time_point rose = began;
+  double highest = 0;
+  while (highest < 0.97 * wanted && Clock::now() < std::min(rose + patience, began + longest)) {
+    if (gpu.pacer().stop_reason() != nullptr) return;
+    const double clock = run_batch(gpu, 0, [](Record* /*none*/) {}).clock_after_mhz.value_or(0);
+    if (clock > 1.01 * highest) rose = Clock::now();
+    highest = std::max(highest, clock);
+  }
+  if (!gpu.working_clock_mhz && highest > 0) gpu.working_clock_mhz = std::min(highest, wanted);
 }
 
 Series sample(Gpu& gpu, const Sampling& sampling, const KernelFigure& figure) {

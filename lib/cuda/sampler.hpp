@@ -41,6 +41,9 @@ double microseconds_for(const Gpu& gpu, Enqueue enqueue) {
   return std::chrono::duration<double, std::micro>(Clock::now() - began).count();
 }
 
+// Keeps an idle card busy until its clock has risen. An awake one costs a tenth of a millisecond.
+void wake(Gpu& gpu);
+
 // One batch between two roll calls, for a probe with a stopping rule of its own.
 struct Batch {
   static constexpr int most_records = Gpu::record_count - 4;

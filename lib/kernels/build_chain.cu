@@ -20,6 +20,9 @@ struct WriteLink {
 };
 
 void build(const Gpu& gpu, std::byte* base, const Chain& chain) {
+  // Thrust takes any earlier error for its own, and with the static library that may be the
+  // application's.
+  static_cast<void>(cudaGetLastError());
   try {
     thrust::for_each_n(thrust::cuda::par_nosync.on(gpu.stream()), thrust::counting_iterator<u32>(0),
                        chain.links(), WriteLink{base, chain});

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <gpuprobe/error.hpp>
+#include <utility>
 
 #include "cuda/instruments.hpp"
+#include "cuda/sampler.hpp"
 #include "cuda/sentry.hpp"
 
 namespace gpuprobe {
@@ -42,9 +44,10 @@ void flag_doubts(const Gpu& gpu, Samples& samples) {
   }
 }
 
-// Inside a profile, notes an error and gives the reason for what it cost. Else throws it on.
+// Inside a profile, notes an error and gives the reason for what it cost. Else throws it on:
+// call it from a handler.
 const char* tolerate(const Gpu& gpu, const char* stage, const Error& error) {
-  if (!gpu.log().keep_going) throw error;
+  if (!gpu.log().keep_going || gpu.pacer().callback_threw()) throw;
   if (error.code() == ErrorCode::out_of_memory) return reason::out_of_memory;
   gpu.log().errors.push_back(std::string(stage) + ": " + error.what());
   return reason::failed;
@@ -91,6 +94,7 @@ Samples collect_stage(Gpu& gpu, const char* stage, const std::function<void(Samp
     gpu.pacer().checkpoint();
     if (gpu.log().stop_reason != nullptr) throw Stopped{gpu.log().stop_reason};
     if (gpu.facts().available_bytes == 0) throw Stopped{reason::out_of_memory};
+    if (!std::exchange(gpu.log().awake, true)) cuda::wake(gpu);
     collect(samples);
   } catch (const Stopped& stopped) {
     samples.stopped = stopped.reason;

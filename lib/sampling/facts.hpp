@@ -29,6 +29,7 @@ struct Facts {
   std::size_t available_bytes = 0;  // the largest buffer that can be had now
   std::optional<int> pcie_generation;
   std::optional<int> pcie_width;
+  double timer_tick_ns = 0;  // %globaltimer's resolution
   std::uint64_t seed = 0;
 
   // Clusters and programmatic dependent launch came together.

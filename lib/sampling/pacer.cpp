@@ -2,9 +2,6 @@
 
 namespace gpuprobe {
 
-Pacer::Pacer(const SessionOptions& options, std::optional<std::chrono::milliseconds> budget)
-    : options_(&options), budget_(budget ? budget : options.time_budget) {}
-
 void Pacer::begin_stage(const std::string& stage) {
   progress_.stage = stage;
   report();
@@ -16,8 +13,9 @@ void Pacer::end_stage() {
 }
 
 const char* Pacer::stop_reason() const {
-  if (options_->cancel != nullptr && options_->cancel->load()) return reason::cancelled;
-  if (budget_ && Clock::now() - began_ >= *budget_) return reason::out_of_time;
+  if (options_.cancel != nullptr && options_.cancel->load()) return reason::cancelled;
+  if (options_.time_budget && Clock::now() - began_ >= *options_.time_budget)
+    return reason::out_of_time;
   return nullptr;
 }
 
@@ -33,8 +31,11 @@ double Pacer::elapsed_seconds() const {
   return std::chrono::duration<double>(Clock::now() - began_).count();
 }
 
-void Pacer::report() const {
-  if (options_->progress) options_->progress(progress_);
+void Pacer::report() {
+  if (!options_.progress) return;
+  in_callback_ = true;
+  options_.progress(progress_);
+  in_callback_ = false;
 }
 
 }  // namespace gpuprobe

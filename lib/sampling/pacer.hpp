@@ -17,7 +17,7 @@ struct Stopped {
 
 class Pacer {
  public:
-  Pacer(const SessionOptions& options, std::optional<std::chrono::milliseconds> budget);
+  explicit Pacer(SessionOptions options) : options_(std::move(options)) {}
 
   // The next stage takes the call's progress from where it is to `until`.
   void allot(double until) { stage_end_ = until; }
@@ -30,14 +30,17 @@ class Pacer {
   // Reports progress, and throws Stopped if the call must end.
   void checkpoint();
 
+  // Whether the exception that is on its way is the progress callback's own.
+  [[nodiscard]] bool callback_threw() const { return in_callback_; }
+
   [[nodiscard]] double elapsed_seconds() const;
 
  private:
-  void report() const;
+  void report();
 
-  const SessionOptions* options_;
+  SessionOptions options_;
   Clock::time_point began_ = Clock::now();
-  std::optional<std::chrono::milliseconds> budget_;
+  bool in_callback_ = false;
   Progress progress_;
   double stage_end_ = 1;
 };

@@ -7,7 +7,8 @@ TEST_CASE("the headline figures are for a grid that fills the card", "[barrier][
   const GridBarrierResult result = GridBarrierProbe{}.run(shared_session());
   CHECK(result.grid_size == result.max_grid_size);
   CHECK(result.block_size == 128);
-  for (const auto& figure : {result.grid_sync, result.flags, result.gpuprobe, result.relaunch}) {
+  for (const auto& figure :
+       {result.grid_sync, result.flag_barrier, result.gpuprobe, result.relaunch}) {
     CHECK(value_of(figure) > 0);
   }
   CHECK(result.fastest.has_value());

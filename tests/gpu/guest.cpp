@@ -84,7 +84,8 @@ TEST_CASE("in the caller's own context, no other context appears", "[.first]") {
   CHECK(current_context() == own);
   REQUIRE(driver("cuCtxPopCurrent_v2", &own) == CUDA_SUCCESS);
   {
-    Session gpu({.context = own});
+    Session gpu({.context = own,
+                 .progress = [](const Progress&) { REQUIRE(current_context() == nullptr); }});
     check_quick_profile(gpu);
   }
   CHECK(current_context() == nullptr);

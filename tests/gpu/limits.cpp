@@ -111,10 +111,10 @@ TEST_CASE("a probe that fails costs a profile only its own figures", "[limits]")
 TEST_CASE("a callback's exception leaves the session usable", "[limits]") {
   int calls = 0;
   Session gpu({.progress = [&](const Progress&) {
-    if (++calls == 4) throw std::logic_error("the caller's own");
+    if (++calls == 4) throw Error(ErrorCode::io, "the caller's own");
   }});
   const std::size_t before = free_memory();
-  CHECK_THROWS_AS(profile(gpu, {Mode::quick}), std::logic_error);
+  check_error(ErrorCode::io, "the caller's own", [&] { return profile(gpu, {Mode::quick}); });
   CHECK(free_memory() >= before);
   CHECK(profile(gpu, {Mode::quick}).metrics.contains("dram.read"));
 }

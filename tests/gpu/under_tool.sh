@@ -22,7 +22,7 @@ expect_flag() {
 case $tool in
   blocking)
     report=$(CUDA_LAUNCH_BLOCKING=1 "$bin/gpuprobe" --format csv)
-    expect_flag "$report" serialized launch.stream launch.graph barrier.relaunch
+    expect_flag "$report" serialized launch.stream launch.graph barrier.relaunch dram.write
     CUDA_LAUNCH_BLOCKING=1 "$bin/test_gpu_probes" '[latency],[divergence]'
     ;;
   eager | lazy)

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cuda/instruments.hpp"
 #include "kernels/stream.hpp"
 #include "probes/bandwidth/plan.hpp"
 #include "probes/run.hpp"
@@ -22,6 +23,7 @@ Series sample_writer(Gpu& gpu, const Sampling& sampling, const Region& written, 
       [&](const Record& record) { return traffic * window / record.nanoseconds(); }};
   figure.back_to_back = true;
   Series series = cuda::sample(gpu, sampling, figure);
+  if (cuda::launches_block()) add_flag(series.flags, flag::serialized);
   const Region reached = written.part(0, std::min(written.bytes, launched * window));
   verify(kernels::inspect(gpu, reached).extra == 0, "the data that was written");
   return series;

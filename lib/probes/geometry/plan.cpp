@@ -30,7 +30,8 @@ std::optional<double> first_miss(const Points& second, double miss) {
   const auto first = std::find_if(second.begin(), second.end(), [miss](const SweepPoint& at) {
     return misses(at.y.value, miss);
   });
-  if (first == second.begin() || first->x >= far_offset) return std::nullopt;
+  if (first == second.begin() || first == second.end() || first->x >= far_offset)
+    return std::nullopt;
   return first->x;
 }
 

@@ -28,7 +28,8 @@ __global__ void step(u64* time) {
   if (blockIdx.x == 0 && threadIdx.x == 0) *time = cuda::now_ns();
 }
 
-__global__ void read_steps(const u64* times, int steps, Record* record) {
+__global__ void read_steps(const u64* times, int steps, bool queued_late, Record* record) {
+  if (queued_late) record->longest_gap_ns = ~u64{0};
   record->inverted_start_ns = ~times[0];
   record->end_ns = times[steps];
   for (int i = 0; i < steps; ++i) {
@@ -100,18 +101,23 @@ Series sample_barrier(Gpu& gpu, const Point& point) {
 }
 
 Series sample_relaunch(Gpu& gpu, const Point& point) {
-  constexpr u64 queueing_ns = 10'000;  // for one launch, on a slow host
+  constexpr u64 slowest_queueing_ns = 100'000;
+  u64 queueing_ns = 10'000;  // for one launch; it grows on a host that needs longer
   const std::size_t bytes = (point.rounds + 1) * sizeof(u64);
   const cuda::Buffer times = gpu.allocate(bytes);
   Series series = cuda::sample(
       gpu, point.sampling,
       {[&](Record* record) {
          gpu.zero(times.data(), bytes);
-         cuda::launch(gpu.stream(), {}, hold_stream, point.rounds * queueing_ns);
+         const u64 hold_ns = point.rounds * queueing_ns;
+         const Clock::time_point began = Clock::now();
+         cuda::launch(gpu.stream(), {}, hold_stream, hold_ns);
          for (int i = 0; i <= point.rounds; ++i) {
            cuda::launch(gpu.stream(), shape_of(point), step, times.data<u64>() + i);
          }
-         cuda::launch(gpu.stream(), {}, read_steps, times.data<u64>(), point.rounds, record);
+         const bool late = Clock::now() - began > std::chrono::nanoseconds{hold_ns};
+         if (late) queueing_ns = std::min(queueing_ns * 3 / 2, slowest_queueing_ns);
+         cuda::launch(gpu.stream(), {}, read_steps, times.data<u64>(), point.rounds, late, record);
        },
        [&](const Record& record) {
          verify(record.proof == static_cast<u64>(point.rounds), "the count of launches");

@@ -21,7 +21,8 @@ constexpr MetricKind cost{"Grid barrier", "us", Better::lower};
 constexpr std::array<Field<GridBarrierResult>, 5> fields = {{
     {&GridBarrierResult::grid_sync,
      {"barrier.grid_sync", "grid.sync()", cost, MetricClass::barrier}},
-    {&GridBarrierResult::flags, {"barrier.flags", "A flag a block", cost, MetricClass::barrier}},
+    {&GridBarrierResult::flag_barrier,
+     {"barrier.flags", "A flag a block", cost, MetricClass::barrier}},
     {&GridBarrierResult::gpuprobe,
      {"barrier.gpuprobe", "gpuprobe::GridBarrier", cost, MetricClass::barrier}},
     {&GridBarrierResult::cluster,

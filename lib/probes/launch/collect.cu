@@ -36,7 +36,10 @@ class Launcher {
       : gpu_(gpu), options_(plan.options), counter_(gpu.allocate(sizeof(u32))) {}
 
   Series in_stream(const cuda::Shape& shape, u32 cycles, const Sampling& sampling) {
-    return time(sampling, options_.launches, [&] { return enqueue(shape, cycles); });
+    // Long kernels get fewer launches, so that budgets and cancelling still act soon.
+    constexpr u32 most_cycles = 20'000'000;
+    const int launches = std::min<u32>(options_.launches, most_cycles / std::max(cycles, 1U));
+    return time(sampling, launches, [&] { return enqueue(shape, cycles, launches); });
   }
 
   Series round_trips() {
@@ -55,7 +58,7 @@ class Launcher {
     constexpr int replays = 4;  // hides the cost of starting the first
     int counted = 0;
     const cuda::GraphExec graph =
-        cuda::capture(gpu_.stream(), [&] { counted = enqueue(shape, 0); });
+        cuda::capture(gpu_.stream(), [&] { counted = enqueue(shape, 0, options_.launches); });
     return time(options_.sampling, replays * options_.launches, [&] {
       for (int replay = 0; replay < replays; ++replay) {
         cuda::check(cudaGraphLaunch(graph.get(), gpu_.stream()), "launching a graph");
@@ -68,11 +71,11 @@ class Launcher {
   [[nodiscard]] u32* counter() const { return counter_.data<u32>(); }
 
   // Gives how many of the launches count themselves.
-  int enqueue(const cuda::Shape& shape, u32 cycles) const {
+  int enqueue(const cuda::Shape& shape, u32 cycles, int launches) const {
     constexpr int every = 64;
     const auto kernel = shape.overlaps_previous ? dependent_kernel : spin_kernel;
     int counted = 0;
-    for (int left = options_.launches - 1; left >= 0; --left) {
+    for (int left = launches - 1; left >= 0; --left) {
       const bool counts = left % every == 0;
       cuda::launch(gpu_.stream(), shape, kernel, cycles, counts ? counter() : nullptr);
       counted += counts ? 1 : 0;

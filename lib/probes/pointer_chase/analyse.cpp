@@ -30,13 +30,12 @@ constexpr std::array<Field<Result>, 3> capacities = {{
     {&Result::l2_capacity, {"l2.capacity", "L2 capacity", kind::capacity, MetricClass::capacity}},
 }};
 
-// Disturbed points would read as levels of their own, so they count only if most are so.
+// Disturbed points would read as levels of their own, and too few others as too few levels.
 std::vector<Level> levels_of(const Sweep& sweep) {
-  const std::vector<SweepPoint> all = curve(sweep);
-  std::vector<SweepPoint> sound = all;
+  std::vector<SweepPoint> sound = curve(sweep);
   std::erase_if(sound, [](const SweepPoint& point) { return disturbed(point.y.flags); });
-  if (all.empty()) return {};
-  return find_levels(latency_points(2 * sound.size() > all.size() ? sound : all));
+  if (4 * sound.size() <= 3 * sweep.size()) return {};
+  return find_levels(latency_points(sound));
 }
 
 // The knees in the order of `capacities`. The curve gives each size; the driver's L2 size only
@@ -174,6 +173,11 @@ std::optional<std::size_t> far_l2_footprint(const Plan& plan, const Sweep& sweep
   const std::optional<Range>& near_end = knees[1];
   const std::optional<Range>& far_end = knees[2];
   if (!near_end || !far_end) return std::nullopt;
+  for (const SweepPoint& point : curve(sweep)) {
+    const auto bytes = static_cast<std::size_t>(point.x);
+    const bool between = bytes > near_end->low && bytes < far_end->low;
+    if (between && disturbed(point.y.flags)) return std::nullopt;
+  }
   const double middle =
       std::sqrt(static_cast<double>(near_end->high) * static_cast<double>(far_end->low));
   return round_down(static_cast<std::size_t>(middle), kib);
@@ -195,6 +199,8 @@ Result analyse(const Plan& plan, const Samples& samples) {
   }
   if (result.space == Space::global && !samples.stopped.empty()) {
     result.skipped.push_back({"latency.global", samples.stopped});
+  } else if (result.space == Space::global && result.levels.empty()) {
+    result.skipped.push_back({"latency.global", reason::busy});
   }
   return result;
 }

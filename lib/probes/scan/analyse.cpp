@@ -22,12 +22,10 @@ std::optional<double> median_at(const Sweep& sweep, std::size_t chunk) {
   return stats::median(series->values);
 }
 
-// The share of a good chunk's speed below which a chunk is slow. A kernel's start and end blur
-// its time a little, which matters for short chunks.
+// The share of a good chunk's speed below which a chunk is slow. Short chunks get more room.
 double slow_below(const Plan& plan, std::size_t bytes, double good_speed) {
-  constexpr double blur_ns = 500;
-  return 1 -
-         std::min(0.9, plan.options.tolerance + blur_ns * good_speed / static_cast<double>(bytes));
+  const double blur = plan.blur_ns * good_speed / static_cast<double>(bytes);
+  return 1 - std::min(0.9, plan.options.tolerance + blur);
 }
 
 struct Judgement {
@@ -109,7 +107,7 @@ Suspects find_suspects(const Plan& plan, const Sweep& first_pass) {
 ScanResult analyse(const Plan& plan, const Samples& samples) {
   ScanResult result;
   MemoryMap& map = result.map;
-  bool corrupt = false;
+  std::size_t on_card = 0;
   for (std::size_t i = 0; i < samples.sweep(dram_pass).size(); ++i) {
     const Chunk& planned = plan.chunks[i];
     const auto wrong = static_cast<std::uint64_t>(median_at(samples.sweep(errors), i).value_or(0));
@@ -117,9 +115,9 @@ ScanResult analyse(const Plan& plan, const Samples& samples) {
                           median_at(samples.sweep(dram_pass), i),
                           median_at(samples.sweep(l2_pass), i), wrong});
     map.scanned_bytes += planned.bytes;
-    corrupt = corrupt || wrong > 0;
+    if (series_at(samples.sweep(elsewhere), i) == nullptr) on_card += planned.bytes;
   }
-  map.coverage = static_cast<double>(map.scanned_bytes) / static_cast<double>(plan.memory_bytes);
+  map.coverage = static_cast<double>(on_card) / static_cast<double>(plan.memory_bytes);
 
   const std::vector<Judgement> judgements = judge(plan, samples);
   map.segments = group(map.chunks, judgements, plan.options.tolerance);
@@ -127,7 +125,7 @@ ScanResult analyse(const Plan& plan, const Samples& samples) {
     return std::any_of(judgements.begin(), judgements.end(),
                        [property](const Judgement& judgement) { return judgement.*property; });
   };
-  if (corrupt) {
+  if (!samples.sweep(errors).empty()) {
     map.verdict = MemoryVerdict::corrupt;
   } else if (any(&Judgement::slow)) {
     map.verdict = MemoryVerdict::slow;

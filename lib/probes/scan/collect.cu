@@ -17,19 +17,17 @@ using kernels::Region;
 constexpr Sampling first_pass_rule{3, 12, 1};
 constexpr Sampling duel_rule{7, 28, 1};
 
-// The address that the card uses for a buffer of the caller's.
-std::byte* device_address(const Gpu& gpu, const DeviceSpan& buffer, std::size_t index) {
-  void* address = nullptr;
+// Where a buffer of the caller's begins.
+cudaPointerAttributes locate(const Gpu& gpu, const DeviceSpan& buffer, std::size_t index) {
+  cudaPointerAttributes where{};
   for (const std::size_t offset : {buffer.bytes - 1, std::size_t{0}}) {
-    cudaPointerAttributes where{};
     const bool known = cuda::succeeded(
         cudaPointerGetAttributes(&where, static_cast<std::byte*>(buffer.data) + offset));
     require(known && where.devicePointer != nullptr && where.type != cudaMemoryTypeUnregistered,
             "buffer " + std::to_string(index) + " is not all memory that device " +
                 std::to_string(gpu.device().ordinal) + " can address");
-    address = where.devicePointer;
   }
-  return static_cast<std::byte*>(address);
+  return where;
 }
 
 class Scanner {
@@ -74,9 +72,22 @@ class Scanner {
 
   void borrow_buffers() {
     for (const Chunk& chunk : plan_.chunks) {
-      std::byte* base = device_address(gpu_, plan_.options.buffers[*chunk.buffer], *chunk.buffer);
-      chunks_.push_back({base + chunk.offset_in_buffer, chunk.bytes, 0});
+      const cudaPointerAttributes where =
+          locate(gpu_, plan_.options.buffers[*chunk.buffer], *chunk.buffer);
+      if (where.type != cudaMemoryTypeDevice || where.device != gpu_.device().ordinal) {
+        samples_.add(elsewhere, chunks_.size(), {{1}, {}, {}});
+      }
+      chunks_.push_back(
+          {static_cast<std::byte*>(where.devicePointer) + chunk.offset_in_buffer, chunk.bytes, 0});
     }
+  }
+
+  // For the chunk that begins with this region. The first count stands.
+  void note_errors(const Region& region, u64 words) {
+    const auto chunk = std::find_if(chunks_.begin(), chunks_.end(),
+                                    [&](const Region& each) { return each.data == region.data; });
+    samples_.sweeps[errors].emplace(chunk - chunks_.begin(),
+                                    Series{{static_cast<double>(words)}, {}, {}});
   }
 
   // Reads each region from DRAM once, in turn.
@@ -99,22 +110,23 @@ class Scanner {
       readings.push_back({regions[i].bytes / record.nanoseconds(), std::nullopt, gap && *sliced,
                           batch.contended || instrumented_});
       if (owned_ && static_cast<u32>(record.proof) != regions[i].checksum()) {
-        misread_.push_back(regions[i].data);
+        note_errors(regions[i], 1);  // at least
       }
     }
     return readings;
   }
 
   // The check is also the warm-up.
-  std::vector<Record> check(const std::vector<Region>& regions) {
-    return cuda::run_batch(gpu_, static_cast<int>(regions.size()),
-                           [&](Record* records) {
-                             for (const Region& region : regions) {
-                               (owned_ ? kernels::check_once : kernels::read_once)(gpu_, region,
-                                                                                   records++);
-                             }
-                           })
-        .records;
+  void check(const std::vector<Region>& regions) {
+    const int count = static_cast<int>(regions.size());
+    const cuda::Batch batch = cuda::run_batch(gpu_, count, [&](Record* records) {
+      for (const Region& region : regions) {
+        (owned_ ? kernels::check_once : kernels::read_once)(gpu_, region, records++);
+      }
+    });
+    for (int i = 0; i < count; ++i) {
+      if (batch.records[i].extra != 0) note_errors(regions[i], batch.records[i].extra);
+    }
   }
 
   void time_l2(std::size_t first, const std::vector<Region>& regions) {
@@ -142,7 +154,7 @@ class Scanner {
 
   void survey(std::size_t first, std::size_t count) {
     const std::vector<Region> regions(&chunks_[first], &chunks_[first] + count);
-    const std::vector<Record> checks = check(regions);
+    check(regions);
     std::vector<StoppingRule> rules(count, StoppingRule(first_pass_rule));
     const auto wants_more = [](const StoppingRule& rule) { return rule.wanted() > 0; };
     while (std::any_of(rules.begin(), rules.end(), wants_more)) {
@@ -150,10 +162,6 @@ class Scanner {
       for (std::size_t i = 0; i < count; ++i) rules[i].add(readings[i]);
     }
     for (std::size_t i = 0; i < count; ++i) {
-      // A checksum that failed only once is at least one wrong word.
-      const auto misreads = std::count(misread_.begin(), misread_.end(), regions[i].data);
-      const u64 wrong = std::max<u64>(checks[i].extra, misreads > 0 ? 1 : 0);
-      samples_.add(errors, first + i, {{static_cast<double>(wrong)}, {}, {}});
       samples_.add(dram_pass, first + i, rules[i].series());
     }
     time_l2(first, regions);
@@ -181,7 +189,6 @@ class Scanner {
   std::vector<cuda::Buffer> buffers_;
   std::optional<Region> evictor_;
   std::vector<Region> chunks_;
-  std::vector<const std::byte*> misread_;
 };
 
 }  // namespace

@@ -73,6 +73,7 @@ Plan plan(const ScanOptions& options, const Facts& facts) {
   Plan plan;
   plan.options = options;
   plan.memory_bytes = facts.device.memory_bytes;
+  plan.blur_ns = std::max(500.0, 2 * facts.timer_tick_ns);
   plan.l2_bytes = facts.device.l2_bytes / 3;
   const auto evictor_for = [&](std::size_t chunk) {
     return chunk < 4 * facts.device.l2_bytes ? round_up(2 * facts.device.l2_bytes, mib) : 0;

@@ -8,10 +8,11 @@
 namespace gpuprobe::scan {
 
 // Sweeps of chunk numbers.
-inline constexpr const char* dram_pass = "dram";  // GB/s
-inline constexpr const char* l2_pass = "l2";      // GB/s
-inline constexpr const char* errors = "errors";   // wrong words
-inline constexpr const char* duels = "duel";      // a suspect's speed over a good chunk's
+inline constexpr const char* dram_pass = "dram";       // GB/s
+inline constexpr const char* l2_pass = "l2";           // GB/s
+inline constexpr const char* errors = "errors";        // wrong words, where there are any
+inline constexpr const char* elsewhere = "elsewhere";  // 1 if it is not this card's memory
+inline constexpr const char* duels = "duel";           // a suspect's speed over a good chunk's
 
 struct Chunk {
   std::size_t bytes = 0;
@@ -25,6 +26,7 @@ struct Plan {
   std::size_t evictor_bytes = 0;  // read before each chunk, if L2 could hold much of one
   std::size_t l2_bytes = 0;       // the part of a chunk that the L2 pass reads
   std::size_t memory_bytes = 0;
+  double blur_ns = 0;  // how far a kernel's start and end, and the timer, can move its time
 };
 
 // After the first pass: a chunk that is surely good, and those that look slower than it.

@@ -99,6 +99,20 @@ TEST_CASE("interrupted points do not become a level") {
   CHECK(chase::analyse(chase::plan({}, h100()), samples).levels.size() == 4);
 }
 
+TEST_CASE("a sweep that was mostly interrupted gives no levels and no far L2") {
+  Samples samples = recorded("h100", "pointer_chase");
+  samples.sweeps.erase("l2.far_latency");
+  for (auto& [bytes, series] : samples.sweeps[lines]) {
+    if (bytes >= 2.0 * mib) series = {{3 * series.values[0]}, 1980, {flag::interrupted}};
+  }
+  const chase::Plan plan = chase::plan({}, h100());
+  CHECK_FALSE(chase::far_l2_footprint(plan, samples.sweep(lines)));
+  const PointerChaseResult result = chase::analyse(plan, samples);
+  CHECK(result.levels.empty());
+  CHECK(skip_in_report(result, "l2.far_latency") == reason::busy);
+  CHECK(skip_in_report(result, "l2.capacity") == reason::busy);
+}
+
 TEST_CASE("wrong chains are refused by name") {
   const auto refused = [](const PointerChaseProbe& probe, const char* words) {
     check_error(ErrorCode::invalid_argument, words, [&] { return chase::plan(probe, h100()); });

@@ -80,7 +80,7 @@ TEST_CASE("a sampling rule that could never be met is refused") {
 TEST_CASE("cancelling stops a call at its next checkpoint") {
   std::atomic<bool> cancel = false;
   const SessionOptions options{.cancel = &cancel};
-  Pacer pacer(options, std::nullopt);
+  Pacer pacer(options);
   CHECK_NOTHROW(pacer.checkpoint());
   cancel = true;
   CHECK(std::string(pacer.stop_reason()) == reason::cancelled);

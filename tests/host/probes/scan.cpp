@@ -99,6 +99,21 @@ TEST_CASE("a scan that was cut short accuses no one, but reports corruption") {
   CHECK(scan.result().map.chunks[3].errors == 2);
 }
 
+TEST_CASE("a coarse timer does not make small chunks slow") {
+  Facts facts = h100();
+  facts.timer_tick_ns = 1024;
+  const scan::Plan plan = scan::plan({.chunk_bytes = 8 * mib, .max_bytes = 80 * mib}, facts);
+  Samples samples;
+  for (int chunk = 0; chunk < 10; ++chunk) {
+    const double ticks = 5 + chunk % 2;
+    samples.add(scan::dram_pass, chunk, {{8 * mib / (1024 * ticks)}, {}, {}});
+  }
+  samples.add(scan::elsewhere, 9, {{1}, {}, {}});
+  const MemoryMap map = scan::analyse(plan, samples).map;
+  CHECK(map.verdict == MemoryVerdict::uniform);
+  CHECK(map.coverage == Approx(72.0 / 81920));
+}
+
 TEST_CASE("on every card a scan fits in what is available, in short reads") {
   for (const Facts& facts : all_cards()) {
     CAPTURE(facts.device.name);
