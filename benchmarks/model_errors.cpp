@@ -253,7 +253,9 @@ int validate(const char* report_path) {
     }
   }
   score.summarise();
-  return score.meets_targets(codes::name(Timing::stream)) && worst_loss <= choice_target ? 0 : 1;
+  const auto met = [&score](const char* timing) { return score.meets_targets(timing); };
+  const bool accurate = std::all_of(codes::timings.begin(), codes::timings.end(), met);
+  return accurate && worst_loss <= choice_target ? 0 : 1;
 }
 
 }  // namespace

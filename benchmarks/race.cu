@@ -54,7 +54,7 @@ void print(const std::string& event, const std::vector<Entrant>& entrants,
   }
 }
 
-void race_memory(const Gpu& gpu, std::size_t bytes) {
+void race_memory(Gpu& gpu, std::size_t bytes) {
   const bench::Memory first = bench::allocate(bytes);
   const bench::Memory second = bench::allocate(bytes);
   const bench::Memory scratch = bench::allocate(toolkit::scratch_bytes);
@@ -77,8 +77,9 @@ void race_memory(const Gpu& gpu, std::size_t bytes) {
 
   cuda::Record* const record = gpu.records();
   kernels::write_once(gpu, from, record);
+  const int loads = kernels::fastest_read(gpu, from, bytes);
   run("read", 1,
-      {{"", [&] { kernels::read_once(gpu, from, record); }},
+      {{"", [&] { kernels::read_with(gpu, loads, from, record); }},
        theirs("cub::DeviceReduce", toolkit::cub_sum)});
   run("write", 1,
       {{"", [&] { kernels::write_once(gpu, to, record); }},

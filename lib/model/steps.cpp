@@ -59,6 +59,16 @@ std::map<Strategy, double> price(Constants& constants, const Steps& steps) {
   return totals;
 }
 
+// Where the host keeps up, a stream draws level with a graph, but only the graph stays so when the
+// host is held up. A single step needs neither.
+std::optional<Strategy> fastest(const std::map<Strategy, double>& totals, const Steps& steps) {
+  std::optional<Strategy> best;
+  for (const auto& [strategy, total] : totals) {
+    if (!best || (steps.count > 1 && total <= totals.at(*best))) best = strategy;
+  }
+  return best;
+}
+
 }  // namespace
 }  // namespace model
 
@@ -66,11 +76,7 @@ StepsPrediction CostModel::predict_steps(const Steps& steps) const {
   model::validate(steps, device);
   model::Constants constants(*this);
   StepsPrediction prediction{.microseconds = model::price(constants, steps)};
-  // Of equals, the first and simplest.
-  const auto least =
-      std::min_element(prediction.microseconds.begin(), prediction.microseconds.end(),
-                       [](auto a, auto b) { return a.second < b.second; });
-  if (least != prediction.microseconds.end()) prediction.fastest = least->first;
+  prediction.fastest = model::fastest(prediction.microseconds, steps);
   prediction.doubts = constants.doubts();
   return prediction;
 }

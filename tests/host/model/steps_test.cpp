@@ -54,6 +54,7 @@ TEST_CASE("Each way pays its own price for a join") {
   const StepsPrediction lengthy = predict({101, 10, 100});
   CHECK(lengthy.microseconds.at(Strategy::stream) == Approx(20 + 1200));
   CHECK(lengthy.microseconds.at(Strategy::stream_pdl) == Approx(20 + 1050));
+  CHECK(lengthy.fastest == Strategy::graph_pdl);  // level with that, and free of the host
 }
 
 TEST_CASE("One step needs no more than a launch") {
