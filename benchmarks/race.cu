@@ -86,8 +86,10 @@ void race_memory(Gpu& gpu, std::size_t bytes) {
        theirs("cudaMemsetAsync", toolkit::memset_async),
        theirs("thrust::fill", toolkit::thrust_fill)});
 
-  std::vector<Entrant> copiers = {{"", [&] { kernels::copy_once(gpu, from, to.data, record); }},
-                                  theirs("cudaMemcpyAsync", toolkit::memcpy_async)};
+  const kernels::CopyShape shape = kernels::fastest_copy(gpu, from, to, bytes);
+  std::vector<Entrant> copiers = {
+      {"", [&] { kernels::copy_with(gpu, shape, from, to.data, record); }},
+      theirs("cudaMemcpyAsync", toolkit::memcpy_async)};
   if (toolkit::has_device_transform()) {
     copiers.push_back(theirs("cub::DeviceTransform", toolkit::cub_copy));
   }

@@ -15,11 +15,13 @@ namespace gpuprobe {
 
 /// Where address translation begins to cost.
 struct TlbResult {
-  std::vector<SweepPoint> latency;       ///< Cycles for a load against the bytes spanned.
-  std::optional<Measurement> reach;      ///< Bytes; `low` and `high` bracket the first step.
-  std::optional<Measurement> miss_cost;  ///< Cycles that a load takes longer beyond that step.
-  std::size_t max_bytes = 0;             ///< The widest span that was tried.
-  std::vector<Skip> skipped;             ///< `not_observed` if there is no step up to that span.
+  std::vector<SweepPoint> latency;         ///< Cycles for a load against the bytes spanned.
+  std::optional<Measurement> reach;        ///< Bytes; `low` and `high` bracket the first step.
+  std::optional<Measurement> miss_cost;    ///< Cycles that a load takes longer beyond that step.
+  std::optional<Measurement> outer_reach;  ///< The same for a second step, further out.
+  std::optional<Measurement> outer_miss_cost;  ///< What a load takes longer again beyond that.
+  std::size_t max_bytes = 0;                   ///< The widest span that was tried.
+  std::vector<Skip> skipped;  ///< `not_observed` if there is no step up to that span.
 };
 
 /// Follows a chain with one link on each page, so few that all of them stay in L2.

@@ -12,8 +12,8 @@ namespace {
 using cuda::Record;
 using cuda::WaveWatch;
 
-// The best of 1 to 8 words a thread, 128 to 1,024 threads, five cache hints and bulk asynchronous
-// copies on an H100. Writes hardly care, and a copy gains 1% from one word a thread.
+// Cache hints, L2 prefetches and bulk asynchronous copies gained nothing over these plain kernels
+// on an H100. Writes hardly care about their shape; reads and copies choose theirs on the card.
 constexpr int read_threads = 512;
 constexpr int check_loads = 8;
 constexpr int write_threads = 512;
@@ -50,11 +50,21 @@ __global__ void __launch_bounds__(write_threads)
   watch.leave();
 }
 
-// Few bytes in flight keep reads and writes close together, which DRAM turns around best.
+// With just enough bytes in flight, reads and writes stay close together, which DRAM turns around
+// best.
+template <int loads>
 __global__ void copy_kernel(const uint4* from, uint4* to, u64 words, WaveWatch watch) {
   watch.enter();
-  const u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < words) __stcs(to + i, __ldcs(from + i));
+  const u64 first = u64{blockIdx.x} * blockDim.x * loads + threadIdx.x;
+  uint4 word[loads];
+#pragma unroll
+  for (u32 i = 0; i < loads; ++i) {
+    if (first + i * blockDim.x < words) word[i] = __ldcs(from + first + i * blockDim.x);
+  }
+#pragma unroll
+  for (u32 i = 0; i < loads; ++i) {
+    if (first + i * blockDim.x < words) __stcs(to + first + i * blockDim.x, word[i]);
+  }
   watch.leave();
 }
 
@@ -101,6 +111,19 @@ void launch_waves(const Gpu& gpu, std::size_t items, std::size_t items_per_block
                arguments..., watch);
 }
 
+// Tries each choice twice, in case another process interrupts it once.
+template <class Choice, std::size_t count, class Launch>
+Choice fastest(Gpu& gpu, const std::array<Choice, count>& choices, Launch launch) {
+  gpu.pacer().checkpoint();
+  const cuda::Batch batch = cuda::run_batch(gpu, 2 * count + 1, [&](Record* records) {
+    for (std::size_t i = 0; i <= 2 * count; ++i) launch(choices[i % count], i, records + i);
+  });
+  const auto quickest = std::min_element(
+      batch.records.begin() + 1, batch.records.end(),  // the first finds L2 in another state
+      [](const Record& a, const Record& b) { return a.nanoseconds() < b.nanoseconds(); });
+  return choices[(quickest - batch.records.begin()) % count];
+}
+
 uint4* words_of(std::byte* data) {
   return reinterpret_cast<uint4*>(data);
 }
@@ -108,8 +131,9 @@ uint4* words_of(std::byte* data) {
 }  // namespace
 
 void load_stream(const Gpu& /*gpu*/) {
-  cuda::load(read_kernel<2>, read_kernel<4>, read_kernel<8>, write_kernel, copy_kernel,
-             check_kernel, pass_kernel<Route::through_l1>, pass_kernel<Route::past_l1>);
+  cuda::load(read_kernel<2>, read_kernel<4>, read_kernel<8>, write_kernel, copy_kernel<1>,
+             copy_kernel<2>, check_kernel, pass_kernel<Route::through_l1>,
+             pass_kernel<Route::past_l1>);
 }
 
 void write_once(const Gpu& gpu, const Region& region, Record* record) {
@@ -130,24 +154,24 @@ void read_with(const Gpu& gpu, int loads, const Region& region, Record* record) 
 }
 
 int fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes) {
-  constexpr std::array<int, 3> choices = {2, 4, 8};
-  constexpr int tries = 2 * choices.size();
-  gpu.pacer().checkpoint();
-  const cuda::Batch batch = cuda::run_batch(gpu, tries, [&](Record* records) {
-    for (int i = 0; i < tries; ++i) {
-      read_with(gpu, choices[i % choices.size()], region.window(i, window_bytes), records + i);
-    }
+  return fastest(gpu, std::array{2, 4, 8}, [&](int loads, std::size_t n, Record* record) {
+    read_with(gpu, loads, region.window(n, window_bytes), record);
   });
-  const auto quickest = std::min_element(
-      batch.records.begin(), batch.records.end(),
-      [](const Record& a, const Record& b) { return a.nanoseconds() < b.nanoseconds(); });
-  return choices[(quickest - batch.records.begin()) % choices.size()];
 }
 
-void copy_once(const Gpu& gpu, const Region& from, std::byte* to, Record* record) {
-  const int threads = gpu.device().max_threads_per_sm % 1024 == 0 ? 1024 : 512;
-  launch_waves(gpu, from.words(), threads, threads, record, copy_kernel, words_of(from.data),
+void copy_with(const Gpu& gpu, const CopyShape& shape, const Region& from, std::byte* to,
+               Record* record) {
+  launch_waves(gpu, from.words(), shape.threads * shape.loads, shape.threads, record,
+               shape.loads == 1 ? copy_kernel<1> : copy_kernel<2>, words_of(from.data),
                words_of(to), from.words());
+}
+
+CopyShape fastest_copy(Gpu& gpu, const Region& from, const Region& to, std::size_t window_bytes) {
+  constexpr std::array<CopyShape, 7> shapes = {
+      {{1, 1024}, {1, 512}, {1, 256}, {1, 128}, {2, 1024}, {2, 512}, {2, 128}}};
+  return fastest(gpu, shapes, [&](const CopyShape& shape, std::size_t n, Record* record) {
+    copy_with(gpu, shape, from.window(n, window_bytes), to.window(n, window_bytes).data, record);
+  });
 }
 
 void check_once(const Gpu& gpu, const Region& region, Record* record) {

@@ -21,7 +21,14 @@ void read_once(const Gpu& gpu, const Region& region, cuda::Record* record);
 void read_with(const Gpu& gpu, int loads, const Region& region, cuda::Record* record);
 int fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes);
 
-void copy_once(const Gpu& gpu, const Region& from, std::byte* to, cuda::Record* record);
+// The shape that is best on an H100 loses 5% on an H200, so fastest_copy() tries several.
+struct CopyShape {
+  int loads;
+  int threads;
+};
+void copy_with(const Gpu& gpu, const CopyShape& shape, const Region& from, std::byte* to,
+               cuda::Record* record);
+CopyShape fastest_copy(Gpu& gpu, const Region& from, const Region& to, std::size_t window_bytes);
 
 // The record's proof is the checksum, and its `extra` the words that are not the pattern's.
 void check_once(const Gpu& gpu, const Region& region, cuda::Record* record);

@@ -23,10 +23,12 @@ void fill_fields(Result& result, const Fields& fields, const Samples& samples) {
   }
 }
 
-// Gives every listed field the same reason for being absent.
+// Gives every listed field that is absent the same reason.
 template <class Result, class Fields>
 void skip_fields(Result& result, const Fields& fields, const std::string& reason) {
-  for (const Field<Result>& field : fields) result.skipped.push_back({field.spec.name, reason});
+  for (const Field<Result>& field : fields) {
+    if (!(result.*field.member)) result.skipped.push_back({field.spec.name, reason});
+  }
 }
 
 // The sweep of that name, in rising x.

@@ -17,16 +17,22 @@ using kernels::Region;
 using kernels::Route;
 
 constexpr int threads = 256;
-constexpr int gathers = 8;  // loads that each thread has in flight
+constexpr int strided_loads = 24;  // of 4 bytes: enough in flight for the densest stride
+constexpr int gathers = 8;         // loads that each thread has in flight
 
 // Isolates coalescing: neighbouring lanes read 4-byte numbers `stride` apart.
 __global__ void __launch_bounds__(threads)
     strided_kernel(const u32* data, u32 stride, WaveWatch watch) {
   watch.enter();
-  const u32* first = data + (u64{blockIdx.x} * gathers * threads + threadIdx.x) * stride;
+  const u32* first = data + (u64{blockIdx.x} * strided_loads * threads + threadIdx.x) * stride;
+  u32 number[strided_loads];
+#pragma unroll
+  for (int i = 0; i < strided_loads; ++i) {
+    asm volatile("ld.global.u32 %0, [%1];" : "=r"(number[i]) : "l"(first + stride * threads * i));
+  }
   u32 sum = 0;
 #pragma unroll
-  for (int i = 0; i < gathers; ++i) sum += first[u64{stride} * threads * i];
+  for (const u32 each : number) sum += each;
   cuda::add_to_checksum(watch.record, sum);
   watch.leave();
 }
@@ -35,8 +41,8 @@ __global__ void __launch_bounds__(threads)
 __global__ void __launch_bounds__(threads)
     strided_sum_kernel(u32 stride, u32 salt, Record* record) {
   u32 sum = 0;
-  for (int i = 0; i < gathers; ++i) {
-    const u64 index = ((u64{blockIdx.x} * gathers + i) * threads + threadIdx.x) * stride;
+  for (int i = 0; i < strided_loads; ++i) {
+    const u64 index = ((u64{blockIdx.x} * strided_loads + i) * threads + threadIdx.x) * stride;
     const uint4 word = kernels::pattern_word(salt + static_cast<u32>(index / 4));
     sum += index % 4 == 0 ? word.x : index % 4 == 1 ? word.y : index % 4 == 2 ? word.z : word.w;
   }
@@ -83,7 +89,7 @@ cuda::KernelFigure scattered(std::size_t bytes, u32 proof, std::function<void(Re
                               verify(static_cast<u32>(record.proof) == proof, "a read's checksum");
                               return bytes / record.nanoseconds();
                             }};
-  figure.tolerated_gap_ns = 4 * cuda::interruption_ns;  // one wave of them is slow
+  figure.tolerated_gap_ns = 5 * cuda::interruption_ns;  // one wave of them is slow
   return figure;
 }
 
@@ -131,19 +137,20 @@ Series sample_in_flight(Gpu& gpu, const Plan& plan, const Region& all, int threa
 }
 
 Series sample_strided(Gpu& gpu, const Plan& plan, const Region& all, std::size_t stride) {
-  const std::size_t per_block = stride * threads * gathers;
+  const std::size_t per_block = stride * threads * strided_loads;
   const std::size_t blocks =
       std::max<std::size_t>(1, std::min(2 * plan.sample_bytes, all.bytes) / per_block);
   std::size_t launched = 0;
-  return cuda::sample(gpu, plan.options.sampling,
-                      scattered(blocks * threads * gathers * sizeof(u32), 0, [&](Record* record) {
-                        const Region window = all.window(launched++, blocks * per_block);
-                        cuda::launch(gpu.stream(), {blocks, threads}, strided_kernel,
-                                     reinterpret_cast<const u32*>(window.data),
-                                     stride / sizeof(u32), wave_watch(gpu, record));
-                        cuda::launch(gpu.stream(), {blocks, threads}, strided_sum_kernel,
-                                     stride / sizeof(u32), window.salt, record);
-                      }));
+  return cuda::sample(
+      gpu, plan.options.sampling,
+      scattered(blocks * threads * strided_loads * sizeof(u32), 0, [&](Record* record) {
+        const Region window = all.window(launched++, blocks * per_block);
+        cuda::launch(gpu.stream(), {blocks, threads}, strided_kernel,
+                     reinterpret_cast<const u32*>(window.data), stride / sizeof(u32),
+                     wave_watch(gpu, record));
+        cuda::launch(gpu.stream(), {blocks, threads}, strided_sum_kernel, stride / sizeof(u32),
+                     window.salt, record);
+      }));
 }
 
 }  // namespace

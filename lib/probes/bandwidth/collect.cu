@@ -46,10 +46,12 @@ void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
 
   const Region from = all.part(0, all.bytes / 2);
   const Region to{all.data + from.bytes, from.bytes, from.salt};
+  const kernels::CopyShape shape = kernels::fastest_copy(gpu, from, to, window / 2);
+  kernels::write_once(gpu, {to.data, to.bytes, ~to.salt}, gpu.records());  // undoes the trials
   samples.add("dram.copy",
               sample_writer(gpu, sampling, to, window / 2, 2, [&](std::size_t n, Record* record) {
-                kernels::copy_once(gpu, from.window(n, window / 2), to.window(n, window / 2).data,
-                                   record);
+                kernels::copy_with(gpu, shape, from.window(n, window / 2),
+                                   to.window(n, window / 2).data, record);
               }));
 
   const Region fresh{all.data, all.bytes, all.salt + 1};

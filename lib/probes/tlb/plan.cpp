@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "probes/analysis.hpp"
 #include "sampling/stopping_rule.hpp"
@@ -15,9 +16,12 @@ namespace {
 
 using Result = TlbResult;
 
-constexpr std::array<Field<Result>, 2> fields = {{
+// A reach and a cost for each of two steps.
+constexpr std::array<Field<Result>, 4> fields = {{
     {&Result::reach, {"tlb.reach", "TLB reach", kind::capacity}},
     {&Result::miss_cost, {"tlb.miss_cost", "TLB miss, extra", kind::latency}},
+    {&Result::outer_reach, {"tlb.outer_reach", "Outer TLB reach", kind::capacity}},
+    {&Result::outer_miss_cost, {"tlb.outer_miss_cost", "Outer TLB miss, extra", kind::latency}},
 }};
 constexpr CurveSpec latency_curve{
     latency, "L2 latency against the pages spanned", {"span", "bytes"}, {"latency", "cycles"}};
@@ -33,41 +37,61 @@ kernels::Chain chain_over(std::size_t pages, std::size_t page_bytes, std::uint64
   return chain;
 }
 
-double median_latency(std::vector<SweepPoint>::const_iterator first,
-                      std::vector<SweepPoint>::const_iterator last) {
+using Point = std::vector<SweepPoint>::const_iterator;
+
+constexpr double a_rise = 1.025;  // a TLB's step may be far smaller than one between caches
+
+double median_latency(Point first, Point last) {
   std::vector<double> cycles;
   for (; first != last; ++first) cycles.push_back(first->y.value);
   return stats::median(cycles);
 }
 
-// The first rise that every later point keeps. It may be far smaller than one between caches.
-void read_step(Result& result) {
-  const std::vector<SweepPoint>& points = result.latency;
-  constexpr std::ptrdiff_t plateau = 3;  // points
-  constexpr double a_rise = 1.025;
-  if (std::ssize(points) < plateau + 2) return;
-  const double base = median_latency(points.begin(), points.begin() + plateau);
-  const auto risen = std::find_if(points.rbegin(), points.rend(), [&](const SweepPoint& point) {
-                       return point.y.value < a_rise * base;
-                     }).base();
-  if (points.end() - risen < 2 || risen == points.begin()) return;
+struct Step {
+  Measurement reach;
+  Measurement cost;
+  Point plateau;  // the first point after it
+  double cycles;  // there
+};
+
+// The first rise above `base` that every later point keeps.
+std::optional<Step> find_step(Point first, Point end, double base) {
+  Point risen = end;
+  while (risen != first && (risen - 1)->y.value >= a_rise * base) --risen;
+  if (risen == first || end - risen < 2) return std::nullopt;
 
   // Hits thin out slowly as the span grows, so the step ends where an octave adds no more.
-  auto settled = risen;
-  while (points.end() - settled > 2 && (settled + 2)->y.value > 1.004 * settled->y.value) ++settled;
-  const auto last = settled + std::min(plateau, points.end() - settled);
-  const double cost = median_latency(settled, last) - base;
+  Point settled = risen;
+  while (end - settled > 2 && (settled + 2)->y.value > 1.004 * settled->y.value) ++settled;
+  if (end - settled == 2 && (settled + 1)->y.value > 1.004 * settled->y.value) ++settled;
+  const Point last = std::find_if(settled, end, [settled](const SweepPoint& point) {
+    return point.y.value > a_rise * settled->y.value;
+  });
+  const double top = median_latency(settled, last);
 
-  // The reach lies between where a fifth of the loads miss and where half do.
-  auto high = risen;
-  while (high + 1 != last && high->y.value < base + cost / 2) ++high;
-  while (high - 1 != points.begin() && (high - 1)->y.value >= base + cost / 2) --high;
-  auto low = high - 1;
-  while (low != points.begin() && low->y.value > base + cost / 5) --low;
-  const std::vector<SweepPoint> step(low, last);
-  result.reach =
-      inferred(Range{static_cast<std::size_t>(low->x), static_cast<std::size_t>(high->x)}, step);
-  result.miss_cost = inferred(cost, step);
+  // The reach lies between where a fifth of the cost shows and where half does.
+  Point high = settled;
+  while (high - 1 != first && (high - 1)->y.value >= std::lerp(base, top, 0.5)) --high;
+  Point low = high - 1;
+  while (low != first && low->y.value > std::lerp(base, top, 0.2)) --low;
+  const std::vector<SweepPoint> points(low, last);
+  const Range bracket{static_cast<std::size_t>(low->x), static_cast<std::size_t>(high->x)};
+  return Step{inferred(bracket, points), inferred(top - base, points), settled, top};
+}
+
+void read_steps(Result& result) {
+  const std::vector<SweepPoint>& points = result.latency;
+  constexpr std::ptrdiff_t plateau = 3;  // points
+  if (std::ssize(points) < plateau) return;
+  const double base = median_latency(points.begin(), points.begin() + plateau);
+  const std::optional<Step> inner = find_step(points.begin(), points.end(), base);
+  if (!inner) return;
+  result.reach = inner->reach;
+  result.miss_cost = inner->cost;
+  if (const std::optional<Step> outer = find_step(inner->plateau, points.end(), inner->cycles)) {
+    result.outer_reach = outer->reach;
+    result.outer_miss_cost = outer->cost;
+  }
 }
 
 }  // namespace
@@ -90,6 +114,11 @@ Plan plan(const TlbProbe& options, const Facts& facts) {
        pages += std::max<std::size_t>(1, std::bit_floor(pages) / 2)) {
     plan.chains.push_back(chain_over(pages, page, facts.seed));
   }
+  // Two points near the end, so that a step there is not taken for a spike.
+  const std::size_t nearly = most - most / 16;
+  if (nearly < most && nearly > plan.chains.back().slots) {
+    plan.chains.push_back(chain_over(nearly, page, facts.seed));
+  }
   if (most > 0) plan.chains.push_back(chain_over(most, page, facts.seed));
   return plan;
 }
@@ -99,8 +128,8 @@ Result analyse(const Plan& /*plan*/, const Samples& samples) {
   result.latency = curve(samples, latency);
   if (!result.latency.empty()) result.max_bytes = static_cast<std::size_t>(result.latency.back().x);
   const std::optional<std::string> unsound = why_unsound(samples, latency);
-  if (!unsound) read_step(result);
-  if (!result.reach) skip_fields(result, fields, unsound.value_or(reason::not_observed));
+  if (!unsound) read_steps(result);
+  skip_fields(result, fields, unsound.value_or(reason::not_observed));
   return result;
 }
 

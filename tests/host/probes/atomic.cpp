@@ -1,4 +1,4 @@
-#include "host/probes/cards.hpp"
+#include "host/probes/recorded.hpp"
 #include "probes/atomic/plan.hpp"
 #include "support/catch.hpp"
 
@@ -32,4 +32,14 @@ TEST_CASE("atomic figures are the ends of their curves, or absent") {
   CHECK(report.metrics.at("atomic.global_throughput").value == 570);
   CHECK(report.skipped.at("atomic.global_contended_throughput") == reason::out_of_time);
   CHECK(report.curves.at("atomic.global_throughput_by_contention").points.size() == 2);
+}
+
+TEST_CASE("recorded atomics are slower in global memory, and under contention") {
+  const std::string card = GENERATE("h100", "h200");
+  const AtomicResult result =
+      atomic::analyse(atomic::plan({}, card_named(card)), recorded(card, "atomic"));
+  CHECK(there(result.shared.latency).value == Approx(26).margin(1));
+  CHECK(there(result.global.latency).value == Approx(396).epsilon(0.05));
+  CHECK(there(result.global.throughput).value >
+        100 * there(result.global.contended_throughput).value);
 }

@@ -1,4 +1,4 @@
-#include "host/probes/cards.hpp"
+#include "host/probes/recorded.hpp"
 #include "probes/compute/plan.hpp"
 #include "support/errors.hpp"
 
@@ -75,4 +75,15 @@ TEST_CASE("wrong arithmetic options are refused by name") {
               [] { return compute::plan({.sustain = std::chrono::seconds{0}}, h100()); });
   check_error(ErrorCode::invalid_argument, "unknown kind",
               [] { return compute::plan({.kinds = {static_cast<Arithmetic>(9)}}, h100()); });
+}
+
+TEST_CASE("recorded arithmetic is just under each limit") {
+  const std::string card = GENERATE("h100", "h200");
+  const ComputeResult result =
+      compute::analyse(compute::plan({}, card_named(card)), recorded(card, "compute"));
+  REQUIRE(result.ceilings.size() == 9);
+  for (const ComputeCeiling& ceiling : result.ceilings) {
+    CHECK(there(ceiling.burst).share_of_limit().value_or(0) == Approx(0.985).margin(0.015));
+  }
+  CHECK(result.fp32_by_sm.size() == 132);
 }

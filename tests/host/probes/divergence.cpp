@@ -1,4 +1,4 @@
-#include "host/probes/cards.hpp"
+#include "host/probes/recorded.hpp"
 #include "probes/divergence/plan.hpp"
 #include "support/errors.hpp"
 
@@ -40,4 +40,14 @@ TEST_CASE("a divergence run that was cut short says why it has no slowdown") {
   CHECK(report.metrics.empty());
   CHECK(report.skipped.at("divergence.slowdown") == reason::cancelled);
   CHECK(report.curves.at("divergence.throughput").points.size() == 1);
+}
+
+TEST_CASE("recorded slowdowns are the number of paths in a warp") {
+  const DivergenceResult result =
+      divergence::analyse({}, recorded(GENERATE("h100", "h200"), "divergence"));
+  REQUIRE(result.points.size() == 7);
+  for (const DivergencePoint& point : result.points) {
+    CHECK(point.slowdown.value_or(0) ==
+          Approx(32.0 / std::min(point.group_size, 32)).epsilon(0.05));
+  }
 }

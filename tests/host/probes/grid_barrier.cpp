@@ -1,4 +1,4 @@
-#include "host/probes/cards.hpp"
+#include "host/probes/recorded.hpp"
 #include "probes/grid_barrier/plan.hpp"
 #include "support/errors.hpp"
 
@@ -97,4 +97,14 @@ TEST_CASE("a smaller grid never stands in for a barrier's missing figure") {
   CHECK(report.skipped.at("barrier.cluster") == reason::unsupported);
   CHECK(report.curves.contains("barrier.grid_sync"));
   CHECK(report.curves.contains("barrier.flags_block_256"));
+}
+
+TEST_CASE("recorded barriers name ours the fastest on a full card") {
+  const std::string card = GENERATE("h100", "h200");
+  const GridBarrierResult result = grid_barrier::analyse(grid_barrier::plan({}, card_named(card)),
+                                                         recorded(card, "grid_barrier"));
+  CHECK(result.grid_size == 2112);
+  CHECK(result.fastest == BarrierKind::gpuprobe);
+  CHECK(result.points.size() == 25);
+  CHECK(result.skipped.empty());
 }

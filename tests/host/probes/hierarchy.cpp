@@ -72,6 +72,12 @@ TEST_CASE("a TLB's step is bracketed, and no step is reported as none") {
   CHECK(there(real.reach).low >= 96.0 * mib);
   CHECK(there(real.reach).high <= 768.0 * mib);
   CHECK(there(real.miss_cost).value == Approx(10).margin(3));
+  CHECK(skip_in_report(stepped, "tlb.outer_reach") == reason::not_observed);
+
+  const TlbResult larger = tlb::analyse({}, recorded("h200", "tlb"));
+  CHECK(there(larger.miss_cost).value == Approx(10).margin(3));
+  CHECK(there(larger.outer_reach).low == 64.0 * gib);
+  CHECK(there(larger.outer_miss_cost).value == Approx(50).margin(10));
 }
 
 TEST_CASE("latency under load is drawn against the load that was reached") {
