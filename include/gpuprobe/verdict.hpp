@@ -66,6 +66,8 @@ struct Tolerances {
   double host_link = 0.6;   ///< MetricClass::host_link.
   double tensor = 0.2;      ///< MetricClass::tensor.
   double capacity = 0.125;  ///< MetricClass::capacity: the gap between the two ranges.
+  /// The least for `dram.latency` and `l2.far_latency`, in which healthy cards differ by 4%.
+  double dram_latency = 0.048;
 };
 
 /// What became of one metric in a comparison.

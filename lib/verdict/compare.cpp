@@ -90,7 +90,7 @@ class Comparer {
     const bool nanoseconds = compared_in_nanoseconds(name, kind);
     MetricChange row{.metric = name, .unit = nanoseconds ? "ns" : kind.unit};
     (old != nullptr ? row.baseline : row.value) = figure_of(kind, nanoseconds).value;
-    row.tolerance = tolerance_of(kind, tolerances_);
+    row.tolerance = tolerance_of(name, kind, tolerances_);
     // Across modes it is no news that some are missing.
     if (report_.mode == baseline_.mode) {
       doubt(kind, old != nullptr ? missing_finding(name, report_)
@@ -108,7 +108,7 @@ class Comparer {
                      .unit = nanoseconds ? "ns" : old.unit,
                      .baseline = expected.value,
                      .value = figure.value,
-                     .tolerance = tolerance_of(old, tolerances_)};
+                     .tolerance = tolerance_of(name, old, tolerances_)};
     if (old.unit == now.unit && usable(expected.value) && std::isfinite(figure.value)) {
       row.change = change(expected.value, figure.value, old.better);
       row.noise = std::hypot(expected.noise, figure.noise);

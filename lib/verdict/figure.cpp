@@ -54,8 +54,9 @@ bool reaches(double fraction, double threshold) {
 }
 
 void validate(const Tolerances& tolerances) {
-  for (const double tolerance : {tolerances.strict, tolerances.launch, tolerances.barrier,
-                                 tolerances.host_link, tolerances.tensor, tolerances.capacity}) {
+  for (const double tolerance :
+       {tolerances.strict, tolerances.launch, tolerances.barrier, tolerances.host_link,
+        tolerances.tensor, tolerances.capacity, tolerances.dram_latency}) {
     if (!usable(tolerance)) {
       throw Error(ErrorCode::invalid_argument,
                   "a tolerance must be a fraction above zero, such as 0.05 for 5%");
@@ -63,11 +64,14 @@ void validate(const Tolerances& tolerances) {
   }
 }
 
-std::optional<double> tolerance_of(const Metric& metric, const Tolerances& tolerances) {
+std::optional<double> tolerance_of(const std::string& name, const Metric& metric,
+                                   const Tolerances& tolerances) {
   if (metric.better == Better::neither) return std::nullopt;
   switch (metric.metric_class) {
     case MetricClass::strict:
-      return tolerances.strict;
+      return name == "dram.latency" || name == "l2.far_latency"
+                 ? std::max(tolerances.strict, tolerances.dram_latency)
+                 : tolerances.strict;
     case MetricClass::launch:
       return tolerances.launch;
     case MetricClass::barrier:

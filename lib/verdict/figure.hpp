@@ -41,7 +41,8 @@ bool reaches(double fraction, double threshold);
 void validate(const Tolerances& tolerances);
 
 // Absent for a metric that is never judged.
-std::optional<double> tolerance_of(const Metric& metric, const Tolerances& tolerances);
+std::optional<double> tolerance_of(const std::string& name, const Metric& metric,
+                                   const Tolerances& tolerances);
 
 // "dram.read is 3052 GB/s, 5.0% worse than the baseline's 3213 GB/s", with the clocks where they
 // explain it. The finding fails, for the reason `worse`.

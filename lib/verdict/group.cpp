@@ -130,7 +130,7 @@ class Judge {
   void judge_metric(const std::vector<Sample>& samples) {
     const std::size_t usual = usual_column(samples);
     const Column& column = group_.columns[usual];
-    const std::optional<double> tolerance = tolerance_of(column.kind, tolerances_);
+    const std::optional<double> tolerance = tolerance_of(column.name, column.kind, tolerances_);
     const bool common = 2 * samples.size() >= order_.size();
     std::vector<Sample> sound;
     for (const Sample& sample : samples) {

@@ -27,20 +27,24 @@ Report read_report(const std::string& path) {
 }
 
 Option tolerance_option(Tolerances& tolerances) {
-  const Choices<double*> classes = {
-      {"strict", &tolerances.strict},   {"launch", &tolerances.launch},
-      {"barrier", &tolerances.barrier}, {"host_link", &tolerances.host_link},
-      {"tensor", &tolerances.tensor},   {"capacity", &tolerances.capacity}};
+  const Choices<double*> classes = {{"strict", &tolerances.strict},
+                                    {"launch", &tolerances.launch},
+                                    {"barrier", &tolerances.barrier},
+                                    {"host_link", &tolerances.host_link},
+                                    {"tensor", &tolerances.tensor},
+                                    {"capacity", &tolerances.capacity},
+                                    {"dram_latency", &tolerances.dram_latency}};
   std::vector<std::string> defaults;
   for (const auto& [name, value] : classes) {
     defaults.push_back(name + "=" + text::short_number(100 * *value) + "%");
   }
-  const auto take = [classes](const std::string& list) {
+  const auto take = [classes, &tolerances](const std::string& list) {
     for (const std::string& item : split_list(list)) {
       const std::size_t equals = item.find('=');
       const bool bare = equals == std::string::npos;
       *parse_choice(bare ? "strict" : item.substr(0, equals), classes) =
           parse_percent(bare ? item : item.substr(equals + 1));
+      if (bare) tolerances.dram_latency = tolerances.strict;
     }
   };
   return {"-t,--tolerance", "[CLASS=]PERCENT",

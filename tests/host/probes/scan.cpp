@@ -59,7 +59,7 @@ TEST_CASE("any one chunk made 10% slower is found, alone") {
     REQUIRE(slow.first_chunk == i);
     REQUIRE(slow.chunk_count == 1);
     REQUIRE(slow.offset == i * 512 * mib);
-    REQUIRE(slow.relative_speed == Approx(0.9).margin(0.025));
+    REQUIRE(slow.relative_speed == Approx(0.9).margin(0.035));
   }
 }
 

@@ -30,6 +30,15 @@ TEST_CASE("a strict metric 5% worse fails in its own direction, and 5% better pa
   CHECK(compare(healthy(), worsened(healthy(1), name, 0.025)).verdict == Verdict::pass);
 }
 
+TEST_CASE("DRAM latency may differ as much as it does between two healthy H200s") {
+  const double measured = 347.6 / 333.5 - 1;
+  const Report other = worsened(healthy(1), "dram.latency", measured);
+  CHECK(compare(healthy(), other).verdict == Verdict::pass);
+  CHECK(compare(healthy(), other, {.dram_latency = 0.03}).verdict == Verdict::fail);
+  CHECK(compare(healthy(), worsened(healthy(1), "dram.latency", 0.08), {.strict = 0.1}).verdict ==
+        Verdict::pass);
+}
+
 TEST_CASE("a loss of exactly the tolerance fails, however it was rounded for storing") {
   for (int i = 1; i < 30; ++i) {
     const Report base = worsened(healthy(), "dram.read", 0.0213579 * i);
