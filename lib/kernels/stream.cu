@@ -38,13 +38,15 @@ __global__ void __launch_bounds__(read_threads)
   watch.leave();
 }
 
-// Isolates DRAM writes. Whole sectors are written, so that none has to be read first.
+// Isolates writes. Whole sectors are written, so that none has to be read first. A grid of more
+// blocks than there are tiles goes over the data again.
 __global__ void __launch_bounds__(write_threads)
-    write_kernel(uint4* data, u64 words, u32 salt, WaveWatch watch) {
+    write_kernel(uint4* data, u64 words, u32 tiles, u32 salt, WaveWatch watch) {
   watch.enter();
+  const u64 tile = blockIdx.x < tiles ? blockIdx.x : blockIdx.x % tiles;
 #pragma unroll
   for (int store = 0; store < write_stores; ++store) {
-    const u64 i = (u64{blockIdx.x} * write_stores + store) * write_threads + threadIdx.x;
+    const u64 i = (tile * write_stores + store) * write_threads + threadIdx.x;
     if (i < words) __stcs(data + i, pattern_word(salt + static_cast<u32>(i)));
   }
   watch.leave();
@@ -137,8 +139,14 @@ void load_stream(const Gpu& /*gpu*/) {
 }
 
 void write_once(const Gpu& gpu, const Region& region, Record* record) {
-  launch_waves(gpu, region.words(), write_threads * write_stores, write_threads, record,
-               write_kernel, words_of(region.data), region.words(), region.salt);
+  write_passes(gpu, region, 1, record);
+}
+
+void write_passes(const Gpu& gpu, const Region& region, u32 passes, Record* record) {
+  constexpr std::size_t tile = write_threads * write_stores;
+  const std::size_t tiles = round_up(region.words(), tile) / tile;
+  launch_waves(gpu, tiles * passes, 1, write_threads, record, write_kernel, words_of(region.data),
+               region.words(), tiles, region.salt);
 }
 
 void read_once(const Gpu& gpu, const Region& region, Record* record) {

@@ -12,6 +12,7 @@ namespace gpuprobe::kernels {
 void load_stream(const Gpu& gpu);
 
 void write_once(const Gpu& gpu, const Region& region, cuda::Record* record);
+void write_passes(const Gpu& gpu, const Region& region, u32 passes, cuda::Record* record);
 
 // The record's proof is the checksum. The region need not hold the pattern.
 void read_once(const Gpu& gpu, const Region& region, cuda::Record* record);

@@ -46,21 +46,6 @@ __global__ void __launch_bounds__(Plan::l2_threads)
   if (threadIdx.x % 32 == 0) atomicAdd(&record->extra, u64{32} * passes);
 }
 
-// Every pass writes another pattern, and the last one that of `salt`.
-__global__ void __launch_bounds__(Plan::l2_threads)
-    l2_write_kernel(uint4* data, u32 words, u32 passes, u32 salt, Record* record) {
-  cuda::Watch watch(record);
-  for (u32 left = passes; left-- > 0;) {
-    for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < words; i += gridDim.x * blockDim.x) {
-      __stcg(data + i, kernels::pattern_word(salt + left + i));
-    }
-    watch.tick();
-  }
-  __threadfence();
-  __syncthreads();
-  watch.finish();
-}
-
 // Isolates L1: every block reads one small tile again and again. `stride` is 0, which the
 // compiler does not know.
 __global__ void __launch_bounds__(l1_threads)
@@ -80,35 +65,27 @@ __global__ void __launch_bounds__(l1_threads)
   watch.finish();
 }
 
-cuda::Shape l2_shape(const Plan& plan) {
-  return {static_cast<std::size_t>(plan.blocks), Plan::l2_threads};
-}
-
 Series sample_l2_read(Gpu& gpu, const Plan& plan, const Region& region) {
-  return cuda::sample(gpu, plan.options.sampling,
-                      {[&](Record* record) {
-                         cuda::launch(gpu.stream(), l2_shape(plan),
-                                      plan.l2_loads == 2 ? l2_read_kernel<2> : l2_read_kernel<1>,
-                                      reinterpret_cast<const uint4*>(region.data),
-                                      plan.l2_tiles_per_block, region.salt, record);
-                       },
-                       [&](const Record& record) {
-                         verify(record.proof == record.extra && record.extra > 0,
-                                "a read's checksum");
-                         const double passes = 1.0 * record.extra / plan.blocks / Plan::l2_threads;
-                         return region.bytes * passes / record.nanoseconds();
-                       }});
+  return cuda::sample(
+      gpu, plan.options.sampling,
+      {[&](Record* record) {
+         cuda::launch(gpu.stream(), {static_cast<std::size_t>(plan.blocks), Plan::l2_threads},
+                      plan.l2_loads == 2 ? l2_read_kernel<2> : l2_read_kernel<1>,
+                      reinterpret_cast<const uint4*>(region.data), plan.l2_tiles_per_block,
+                      region.salt, record);
+       },
+       [&](const Record& record) {
+         verify(record.proof == record.extra && record.extra > 0, "a read's checksum");
+         const double passes = 1.0 * record.extra / plan.blocks / Plan::l2_threads;
+         return region.bytes * passes / record.nanoseconds();
+       }});
 }
 
 Series sample_l2_write(Gpu& gpu, const Plan& plan, const Region& region) {
   const std::size_t passes = plan.l2_write_passes;
   Series series = cuda::sample(
       gpu, no_finer_than(plan.options.sampling, 0.02),
-      {[&](Record* record) {
-         cuda::launch(gpu.stream(), l2_shape(plan), l2_write_kernel,
-                      reinterpret_cast<uint4*>(region.data), region.words(), passes, region.salt,
-                      record);
-       },
+      {[&](Record* record) { kernels::write_passes(gpu, region, passes, record); },
        [&](const Record& record) { return 1.0 * region.bytes * passes / record.nanoseconds(); }});
   verify(kernels::inspect(gpu, region).extra == 0, "the data that was written");
   return series;
@@ -133,7 +110,7 @@ Series sample_l1(Gpu& gpu, const Plan& plan, const Region& tile) {
 }  // namespace
 
 void load_caches(const Gpu& /*gpu*/) {
-  cuda::load(l2_read_kernel<1>, l2_read_kernel<2>, l2_write_kernel, l1_kernel);
+  cuda::load(l2_read_kernel<1>, l2_read_kernel<2>, l1_kernel);
 }
 
 void collect_caches(Gpu& gpu, const Plan& plan, Samples& samples) {
