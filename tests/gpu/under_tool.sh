@@ -36,9 +36,12 @@ case $tool in
     ;;
   *)
     need compute-sanitizer
+    tests='~[figures]'
+    # Racecheck looks only at shared memory, and crawls through thousands of spinning blocks.
+    [[ $tool != racecheck ]] || tests+='~[barrier]'
     # The library asks for some things that a driver may refuse, and handles the refusal.
     compute-sanitizer --tool "$tool" --report-api-errors no --error-exitcode 1 \
-      "$bin/test_gpu_probes" '~[figures]'
+      "$bin/test_gpu_probes" "$tests"
     report=$(compute-sanitizer --tool "$tool" --log-file /dev/null "$bin/gpuprobe" run latency \
       --space shared --format csv)
     expect_flag "$report" instrumented shared.latency
