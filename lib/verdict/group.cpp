@@ -185,6 +185,12 @@ class Judge {
     double threshold = tolerance;
     if (kind.metric_class != MetricClass::capacity) {
       if (sound.size() >= cards_for_deviation) {
+        // A wider tolerance allows for two kinds of memory, which this group may not have.
+        const double worst_usual = stats::quantile(each(sound, &Figure::value),
+                                                   kind.better == Better::higher ? 0.05 : 0.95);
+        if (strict && -change(centre.value, worst_usual, kind.better) < tolerances_.strict / 2) {
+          tolerance = tolerances_.strict;
+        }
         threshold = outlier_threshold(distribution.deviation / centre.value, tolerance, strict);
       }
       const double bound = 1 + (kind.better == Better::higher ? -threshold : threshold);

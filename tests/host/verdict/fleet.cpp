@@ -114,6 +114,13 @@ TEST_CASE("a fleet also finds a slow clock, a small cache and a card's own fault
   CHECK(suspects(fleet.judge()) == "node9=ecc_errors outlier:dram.latency outlier:l2.capacity;");
 }
 
+TEST_CASE("a longer DRAM latency is an outlier alone, and a kind of memory in numbers") {
+  const int others = GENERATE(1, 20);
+  Fleet fleet = fleet_of(60);
+  for (int i = 0; i < others; ++i) fleet.add(worsened(healthy(100 + i), "dram.latency", 0.042));
+  CHECK(suspects(fleet.judge()) == (others == 1 ? "node100=outlier:dram.latency;" : ""));
+}
+
 TEST_CASE("a missing report keeps a fleet from passing, but not from failing") {
   const int slow = GENERATE(0, 1);
   Fleet fleet = fleet_of(5, slow);
