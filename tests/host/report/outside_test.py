@@ -86,7 +86,8 @@ def check_locale() -> None:
         command = [localedef, "-i", "de_DE", "-f", "ISO-8859-1", f"{folder}/de_DE"]
         if subprocess.run(command, check=False).returncode != 0:
             skip("no source for the de_DE locale")
-        german = {"LOCPATH": folder, "LC_ALL": "de_DE"}
+        # glibc never frees its own copy of LOCPATH.
+        german = {"LOCPATH": folder, "LC_ALL": "de_DE", "ASAN_OPTIONS": "detect_leaks=0"}
         assert render("half", "whole", **german).startswith("0,5")
         path = f"{folder}/report.json"
         with open(path, "w", encoding="utf-8") as file:
