@@ -54,6 +54,7 @@ enum class Bound {
 struct Doubt {
   std::string metric;  ///< Its name in a report, such as "l2.read".
   /// A code from gpuprobe::flag or gpuprobe::reason, or "missing" where the report gives none.
+  /// It is "too_few", for the metric "blocks", when KernelWork::blocks leaves SMs idle.
   std::string code;
 };
 

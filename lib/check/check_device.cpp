@@ -1,15 +1,12 @@
 // Drives one card through the public interface, and has its report judged.
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <gpuprobe/bandwidth.hpp>
 #include <gpuprobe/check.hpp>
 #include <gpuprobe/error.hpp>
 #include <gpuprobe/profile.hpp>
-#include <gpuprobe/version.hpp>
 
 #include "cuda/chosen_device.hpp"
+#include "support/origin.hpp"
 #include "verdict/figure.hpp"
 
 namespace gpuprobe {
@@ -18,11 +15,9 @@ namespace {
 constexpr double profile_share_of_progress = 0.7;
 
 Report unmeasured_report(int ordinal, const DeviceStatus& status) {
-  Report report{.mode = "default", .device = list_devices().at(ordinal)};
+  Report report{
+      .mode = "default", .device = list_devices().at(ordinal), .environment = here_and_now()};
   report.environment.status = status;
-  report.environment.library_version = version();
-  std::array<char, 256> host{};
-  if (gethostname(host.data(), host.size() - 1) == 0) report.environment.host = host.data();
   return report;
 }
 

@@ -33,5 +33,6 @@ constexpr const char* name(Arithmetic value) {
 
 // Doubt::code for a figure that a report neither has nor explains.
 inline constexpr const char* missing = "missing";
+inline constexpr const char* too_few = "too_few";
 
 }  // namespace gpuprobe::codes

@@ -142,6 +142,11 @@ KernelPrediction CostModel::predict_kernel(const KernelWork& work) const {
   model::Constants constants(*this);
   KernelPrediction prediction = model::predict(constants, work);
   prediction.doubts = constants.doubts();
+  const auto sms = static_cast<std::size_t>(constants.device().sm_count);
+  if (work.blocks.value_or(sms) < sms &&
+      prediction.bound.value_or(Bound::launch) != Bound::launch) {
+    prediction.doubts.push_back({"blocks", codes::too_few});
+  }
   return prediction;
 }
 

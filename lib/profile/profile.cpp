@@ -1,13 +1,10 @@
-#include <unistd.h>
-
-#include <array>
-#include <ctime>
 #include <functional>
 #include <gpuprobe/gpuprobe.hpp>
 
 #include "cuda/gpu.hpp"
 #include "cuda/versions.hpp"
 #include "sampling/samples.hpp"
+#include "support/origin.hpp"
 #include "support/require.hpp"
 
 namespace gpuprobe {
@@ -66,19 +63,6 @@ std::vector<Stage> stages_of(Mode mode) {
   return stages;
 }
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "";
-}
-
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  gmtime_r(&now, &parts);
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
-}
-
 std::optional<double> seconds(std::optional<std::chrono::milliseconds> time) {
   if (!time) return std::nullopt;
   return std::chrono::duration<double>(*time).count();
@@ -92,9 +76,7 @@ Report make_report(const Session& session) {
   Report report;
   report.device = gpu.device();
   Environment& environment = report.environment;
-  environment.host = host_name();
-  environment.time = utc_now();
-  environment.library_version = version();
+  environment = here_and_now();
   environment.driver_version = gpu.nvml().driver_version();
   environment.cuda_driver_version = cuda::driver_cuda_version();
   environment.cuda_runtime_version = cuda::runtime_version();

@@ -1,1 +1,1 @@
-gpuprobe_module(support SOURCES require.cpp version.cpp)
+gpuprobe_module(support SOURCES origin.cpp require.cpp version.cpp)

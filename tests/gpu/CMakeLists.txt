@@ -45,6 +45,7 @@ gpuprobe_gpu_test(session busy.cpp guest.cpp limits.cpp)
 target_link_libraries(test_gpu_session PRIVATE gpuprobe_test_application ${CMAKE_DL_LIBS})
 add_dependencies(test_gpu_session test_neighbour)
 gpuprobe_gpu_command(first_context test_gpu_session [first])
+gpuprobe_gpu_command(leaks test_gpu_session [leaks])
 gpuprobe_gpu_command(pytorch ${CMAKE_CURRENT_SOURCE_DIR}/pytorch.sh $<TARGET_FILE:gpuprobe>)
 foreach(tool IN ITEMS blocking eager lazy ncu memcheck racecheck synccheck)
   gpuprobe_gpu_command(under_${tool}

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <malloc.h>
 
+#include <filesystem>
 #include <future>
 
 #include "gpu/application.hpp"
@@ -193,8 +194,9 @@ TEST_CASE("two sessions on two threads both finish", "[guest]") {
   }
 }
 
-TEST_CASE("a thousand sessions leak nothing after the first", "[leaks]") {
-  static_cast<void>(shared_session());
+// Another open session would keep NVML started and hide its leaks, so CTest runs this alone.
+TEST_CASE("a thousand sessions leak nothing after the first", "[.leaks]") {
+  REQUIRE(cudaFree(nullptr) == cudaSuccess);  // the application's context
   const auto use_one = [] {
     Session gpu;
     return PointerChaseProbe{.footprints = {4096}, .sampling = brief}.run(gpu).points.size();
@@ -203,11 +205,16 @@ TEST_CASE("a thousand sessions leak nothing after the first", "[leaks]") {
     const struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
   };
+  const auto open_files = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  };
   std::size_t points = use_one();
+  const auto files_before = open_files();
   const std::size_t device_before = free_memory();
   const std::size_t host_before = host_bytes();
   for (int i = 1; i < 1000; ++i) points += use_one();
   CHECK(points == 1000);
+  CHECK(open_files() == files_before);
   CHECK(free_memory() >= device_before);
   CHECK(host_bytes() <= host_before + 32 * kib);  // the driver's tables settle; 32 bytes a session
 }

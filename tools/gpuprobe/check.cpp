@@ -6,6 +6,7 @@
 #include "input.hpp"
 #include "render.hpp"
 #include "subcommands.hpp"
+#include "support/origin.hpp"
 #include "values.hpp"
 
 namespace gpuprobe::cli {
@@ -28,13 +29,43 @@ struct Check {
         checks.push_back(check_report(report, options));
       }
     } else {
-      if (output.format() == Format::html) require_one_check_a_page(cards.ordinals().size());
-      status = cards.for_each(
-          [&](const SessionOptions& where) { checks.push_back(check_device(where, options)); });
+      status = measure(checks);
     }
     write_cards(output, checks, cards.layout());
     for (const CheckResult& check : checks) status = graver(status, status_of(check.verdict));
     return status;
+  }
+
+  // A card that cannot be checked is inconclusive, and must not just drop out of a fleet's reports
+  // or leave its last pass with a monitor.
+  [[nodiscard]] CheckResult unchecked(const Error& error, const DeviceInfo& card) const {
+    return check_report({.mode = "default",
+                         .device = card,
+                         .environment = here_and_now(),
+                         .errors = {error.what()}},
+                        options);
+  }
+
+  Status measure(std::vector<CheckResult>& checks) const {
+    std::vector<DeviceInfo> known;
+    try {
+      known = list_devices();
+    } catch (const Error& error) {
+      if (output.format() == Format::prometheus)
+        write_cards(output, std::vector{unchecked(error, {})});
+      throw;
+    }
+    if (output.format() == Format::html) require_one_check_a_page(cards.ordinals().size());
+    return cards.for_each([&](const SessionOptions& where) {
+      try {
+        checks.push_back(check_device(where, options));
+      } catch (const Error& error) {
+        if (status_of(error.code()) == Status::no_gpu) {
+          checks.push_back(unchecked(error, known.at(where.device.value_or(0))));
+        }
+        throw;
+      }
+    });
   }
 };
 
@@ -47,7 +78,7 @@ Command check_command() {
        "The report to hold the card to. By default a built-in recording of the same kind of card, "
        "else only the card's own limits",
        store(check->baseline, parse_path)},
-      {"--report", "FILE", "Judge the saved reports in this file, and measure nothing",
+      {"-r,--report", "FILE", "Judge the saved reports in this file, and measure nothing",
        store(check->saved, parse_path)},
       tolerance_option(check->options.tolerances)};
   return {.name = "check",

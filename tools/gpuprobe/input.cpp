@@ -38,13 +38,14 @@ Option tolerance_option(Tolerances& tolerances) {
   for (const auto& [name, value] : classes) {
     defaults.push_back(name + "=" + text::short_number(100 * *value) + "%");
   }
-  const auto take = [classes, &tolerances](const std::string& list) {
+  const auto take = [classes, &tolerances, latency_named = false](const std::string& list) mutable {
     for (const std::string& item : split_list(list)) {
       const std::size_t equals = item.find('=');
       const bool bare = equals == std::string::npos;
       *parse_choice(bare ? "strict" : item.substr(0, equals), classes) =
           parse_percent(bare ? item : item.substr(equals + 1));
-      if (bare) tolerances.dram_latency = tolerances.strict;
+      latency_named = latency_named || item.starts_with("dram_latency=");
+      if (bare && !latency_named) tolerances.dram_latency = tolerances.strict;
     }
   };
   return {"-t,--tolerance", "[CLASS=]PERCENT",

@@ -48,13 +48,18 @@ Options Output::options() {
 }
 
 void Output::require_writable() const {
+  static_cast<void>(format());
   if (path_ != "-") file::require_writable(path_);
 }
 
 Format Output::format() const {
   if (format_) return *format_;
-  for (const auto& choice : offered_) {
-    if (path_.ends_with(describe(choice.second).extension)) return choice.second;
+  for (const FormatName& known : format_names) {
+    if (!path_.ends_with(known.extension)) continue;
+    const auto is_known = [&known](const auto& choice) { return choice.second == known.format; };
+    if (std::ranges::any_of(offered_, is_known)) return known.format;
+    refuse(std::string("this command has no ") + known.name +
+           " format, which the output's name asks for; give --format");
   }
   return Format::table;
 }

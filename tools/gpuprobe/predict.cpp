@@ -122,7 +122,7 @@ Command kernel_question() {
                     store(work->footprint, parse_size)},
                    {"--operations", "N", "Such as 2e9 or 2G; a multiply-add is two (0)",
                     store(work->operations, parse_operations)},
-                   {"--type", "TYPE",
+                   {"--type,--kind", "TYPE",
                     "fp32, fp64, fp16, int32, tensor_tf32, tensor_bf16, tensor_fp16, tensor_int8 "
                     "or tensor_fp8 (fp32)",
                     store(work->arithmetic, spelled<Arithmetic>(codes::arithmetics))},

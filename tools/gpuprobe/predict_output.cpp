@@ -68,6 +68,7 @@ std::vector<Doubt> doubts_of(const Answer& answer) {
 
 std::string explain(const Doubt& doubt) {
   if (doubt.code == codes::missing) return doubt.metric + " is not in the report";
+  if (doubt.code == codes::too_few) return "too few blocks to fill the card, so it will be slower";
   const std::string as_flag = words::flag(doubt.code);
   return doubt.metric + ": " + (as_flag != doubt.code ? as_flag : words::reason(doubt.code));
 }

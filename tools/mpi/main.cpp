@@ -110,6 +110,10 @@ class Job {
     const FleetResult result = fleet.judge();
     if (result.groups.empty()) return Status::no_gpu;
     if (reports_path_) file::replace(*reports_path_, saved);
+    if (saved.size() > file::max_bytes) {
+      complain(
+          "the saved reports pass 64 MiB; give 'gpuprobe fleet' parts of them (split -l 1000)");
+    }
     output_.write(result);
     return status_of(result.verdict);
   }

@@ -1,7 +1,8 @@
-// Joins the store to a card, through the public interface.
+// Joins the store to a card.
 #include <algorithm>
 #include <gpuprobe/saved_profile.hpp>
 
+#include "cuda/gpu.hpp"
 #include "model/saved/store.hpp"
 
 namespace gpuprobe {
@@ -10,9 +11,11 @@ Report load_or_profile(Session& session, const std::string& path, const ProfileO
   constexpr std::chrono::milliseconds patience{30'000};
   Report wanted = make_report(session);
   wanted.mode = saved::modes.at(static_cast<std::size_t>(options.mode));
-  return saved::load_or_measure(path, wanted,
-                                std::min(patience, options.time_budget.value_or(patience)),
-                                [&] { return profile(session, options); });
+  const SessionOptions& limits = detail::SessionAccess::gpu(session).options();
+  const auto budget = options.time_budget ? options.time_budget : limits.time_budget;
+  return saved::load_or_measure(
+      path, wanted, std::min(patience, budget.value_or(patience)),
+      [&] { return profile(session, options); }, limits.cancel);
 }
 
 }  // namespace gpuprobe

@@ -97,13 +97,13 @@ std::optional<Report> load(const std::string& path, const Report& wanted) {
 // without it, so a lock that cannot be had, or not in time, is done without.
 class Turn {
  public:
-  Turn(const std::string& path, std::chrono::milliseconds patience)
+  Turn(const std::string& path, std::chrono::milliseconds patience, const std::atomic<bool>* cancel)
       : descriptor_(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666)) {
     // Another user's lock file may be only readable, which is enough except on NFS.
     if (descriptor_ < 0) descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     const auto deadline = std::chrono::steady_clock::now() + patience;
     while (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
-           std::chrono::steady_clock::now() < deadline) {
+           std::chrono::steady_clock::now() < deadline && (cancel == nullptr || !*cancel)) {
       std::this_thread::sleep_for(std::chrono::milliseconds{10});
     }
   }
@@ -122,7 +122,8 @@ class Turn {
 }  // namespace
 
 Report load_or_measure(const std::string& path, const Report& wanted,
-                       std::chrono::milliseconds patience, const std::function<Report()>& measure) {
+                       std::chrono::milliseconds patience, const std::function<Report()>& measure,
+                       const std::atomic<bool>* cancel) {
   std::error_code ignored;  // require_writable() names the cause
   if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
     throw Error(ErrorCode::io,
@@ -132,7 +133,7 @@ Report load_or_measure(const std::string& path, const Report& wanted,
 
   fs::create_directories(fs::path(path).parent_path(), ignored);
   file::require_writable(path);
-  const Turn turn(path + ".lock", patience);
+  const Turn turn(path + ".lock", patience, cancel);
   if (std::optional<Report> report = load(path, wanted)) return *std::move(report);
 
   Report report = measure();

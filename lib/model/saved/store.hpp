@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <gpuprobe/report.hpp>
@@ -13,8 +14,10 @@ namespace gpuprobe::saved {
 inline constexpr std::array modes = {"quick", "default", "full"};
 
 // Does what load_or_profile() promises. `wanted` gives the card, the versions, the least mode and
-// the present time; `patience` is how long to wait for another caller's measurement.
+// the present time; `patience` is how long to wait for another caller's measurement, unless
+// `cancel` is set first.
 Report load_or_measure(const std::string& path, const Report& wanted,
-                       std::chrono::milliseconds patience, const std::function<Report()>& measure);
+                       std::chrono::milliseconds patience, const std::function<Report()>& measure,
+                       const std::atomic<bool>* cancel = nullptr);
 
 }  // namespace gpuprobe::saved

@@ -84,6 +84,17 @@ class Refusals(Case):
         self.assertEqual(list(self.folder.iterdir()), [old])
         self.assertEqual(old.read_text(), "kept")
 
+    def test_a_lost_card_does_not_leave_its_pass_with_a_monitor(self) -> None:
+        metrics = self.folder / "card.prom"
+        metrics.write_text('gpuprobe_verdict{verdict="pass"} 1\n')
+        self.refused(3, NO_GPU, "check", "-o", "card.prom")
+        self.assertRegex(metrics.read_text(), r'verdict="inconclusive"} 1')
+        self.assertNotRegex(metrics.read_text(), r'verdict="pass"} 1')
+
+    def test_a_name_that_asks_for_a_missing_format_is_refused(self) -> None:
+        self.refused(2, "no csv format", "devices", "-o", "cards.csv")
+        self.refused(2, "no prometheus format", "compare", "a", "b", "-o", "change.prom")
+
 
 class Examples(Case):
     def test_help_and_refusals(self) -> None:

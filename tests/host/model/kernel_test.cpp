@@ -79,6 +79,15 @@ TEST_CASE("Very many blocks set the pace") {
   expect({.bytes_read = 1000 * mb, .blocks = 2'000'100}, 2003, Bound::launch);
 }
 
+TEST_CASE("A grid that leaves SMs idle is a doubt, unless its launch is all that counts") {
+  const CostModel model(round_report());
+  const std::vector<Doubt> doubts =
+      model.predict_kernel({.bytes_read = 1000 * mb, .blocks = 1}).doubts;
+  REQUIRE(doubts.size() == 1);
+  CHECK(doubts[0].code == "too_few");
+  CHECK(model.predict_kernel({.bytes_read = 64, .blocks = 1}).doubts.empty());
+}
+
 TEST_CASE("More bytes never take less time") {
   double before = 0;
   for (std::size_t bytes = 1; bytes < 10'000 * mb; bytes += bytes / 4 + 1) {
