@@ -3,10 +3,6 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# For the programs that are declared after this.
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-
 install(TARGETS gpuprobe gpuprobe_static EXPORT gpuprobe
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gpuprobe TYPE INCLUDE)

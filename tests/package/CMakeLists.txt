@@ -21,7 +21,7 @@ foreach(package IN ITEMS fmt nlohmann_json)
 endforeach()
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/dependencies.cmake "${dependencies}")
 
-set(checks exports headers subproject)
+set(checks exports run_paths headers subproject)
 set(users_of_install command shared static c pkg_config)
 if(GPUPROBE_INSTALL)
   list(APPEND checks install ${users_of_install} archive deb)

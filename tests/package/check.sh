@@ -33,6 +33,16 @@ check_exports() {
   grep -qF "[libgpuprobe.so.$SOVERSION]" <<<"$(readelf -d "$LIBRARY")" || fail "has no SONAME"
 }
 
+# The loader takes an empty or relative entry from the current folder.
+check_run_paths() {
+  local file entries
+  for file in "$LIBRARY" "$BINARY_DIR"/bin/*; do
+    entries=$(readelf -d "$file" | sed -n 's/.*(R\(UN\)\?PATH).*\[\(.*\)\]/\2/p' | tr : '\n' |
+      grep -cvE '^(/|[$]ORIGIN)' || true)
+    ((entries == 0)) || fail "$file looks for libraries in the current folder"
+  done
+}
+
 # The tree is moved after it is installed, so every later test also checks that it can be.
 check_install() {
   "$CMAKE" --install "$BINARY_DIR" --prefix "$work/first"
