@@ -37,8 +37,8 @@ case $tool in
   *)
     need compute-sanitizer
     tests='~[figures]'
-    # Racecheck looks only at shared memory, and crawls through thousands of spinning blocks.
-    [[ $tool != racecheck ]] || tests+='~[barrier]'
+    # Racecheck crawls through the other probes' kernels.
+    [[ $tool != racecheck ]] || tests="[atomic]$tests,[compute]$tests,[latency]$tests,[launch]$tests"
     # The library asks for some things that a driver may refuse, and handles the refusal.
     compute-sanitizer --tool "$tool" --report-api-errors no --error-exitcode 1 \
       "$bin/test_gpu_probes" "$tests"
