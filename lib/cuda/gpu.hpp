@@ -12,6 +12,7 @@
 #include "cuda/nvml.hpp"
 #include "cuda/record.hpp"
 #include "sampling/facts.hpp"
+#include "sampling/lookout.hpp"
 #include "sampling/pacer.hpp"
 
 namespace gpuprobe {
@@ -61,6 +62,7 @@ class Gpu {
     const char* stop_reason = nullptr;  // why the present probe cannot start
     bool awake = false;
     bool crowded = false;  // another stream disturbed the last figure throughout
+    Lookout lookout;
     std::vector<std::string> errors;
     std::vector<std::string> throttle_reasons;
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/instruments.hpp"
 #include "cuda/sentry.hpp"
 #include "support/require.hpp"
 
@@ -80,9 +81,12 @@ std::vector<Reading> take_kernels(Gpu& gpu, const KernelFigure& figure, int coun
   return readings;
 }
 
-}  // namespace
+struct Watched {
+  Batch batch;
+  Sighting sighting;
+};
 
-Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enqueue) {
+Watched between_roll_calls(Gpu& gpu, int records, const std::function<void(Record*)>& enqueue) {
   constexpr int after_at = RollCall::record_count;
   constexpr int own_at = 2 * RollCall::record_count;
   static_assert(own_at + Batch::most_records == Gpu::record_count);
@@ -96,10 +100,22 @@ Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enque
   const RollCall after(gpu, gpu.records() + after_at);
   gpu.download(copy.data(), gpu.records(), bytes);
 
-  return {{copy.begin() + own_at, copy.end()},
-          RollCall::clock_mhz(copy.data()),
-          RollCall::clock_mhz(&copy[after_at]),
-          before.saw_others(copy.data()) || after.saw_others(&copy[after_at])};
+  return {{{copy.begin() + own_at, copy.end()},
+           RollCall::clock_mhz(copy.data()),
+           RollCall::clock_mhz(&copy[after_at])},
+          std::max(before.sighting(copy.data()), after.sighting(&copy[after_at]))};
+}
+
+}  // namespace
+
+Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enqueue) {
+  Watched watched = between_roll_calls(gpu, records, enqueue);
+  watched.batch.contended = gpu.log().lookout.contended(watched.sighting, [&gpu] {
+    // These make every roll call late, so another would tell no more.
+    if (launches_block() || instrumented()) return Sighting::unsure;
+    return between_roll_calls(gpu, 0, [](Record* /*none*/) {}).sighting;
+  });
+  return std::move(watched.batch);
 }
 
 void wake(Gpu& gpu) {

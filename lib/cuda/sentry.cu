@@ -90,10 +90,11 @@ RollCall::RollCall(const Gpu& gpu, Record* records) {
   enqueued_in_time_ = Clock::now() - began < std::chrono::nanoseconds{spin_ns};
 }
 
-bool RollCall::saw_others(const Record* records) const {
+Sighting RollCall::sighting(const Record* records) const {
+  if (records[1].extra != 0) return Sighting::others;
+  if (records[1].end_ns <= records[0].end_ns + late_ns) return Sighting::nobody;
   // A grid that the host enqueued late proves nothing by starting late.
-  const bool late = enqueued_in_time_ && records[1].end_ns > records[0].end_ns + late_ns;
-  return late || records[1].extra != 0;
+  return enqueued_in_time_ ? Sighting::others : Sighting::unsure;
 }
 
 std::optional<double> RollCall::clock_mhz(const Record* records) {

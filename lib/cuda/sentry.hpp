@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cuda/gpu.hpp"
+#include "sampling/lookout.hpp"
 
 namespace gpuprobe::cuda {
 
@@ -27,7 +28,7 @@ class RollCall {
   RollCall(const Gpu& gpu, Record* records);
 
   // These take the same records, copied to the host.
-  [[nodiscard]] bool saw_others(const Record* records) const;
+  [[nodiscard]] Sighting sighting(const Record* records) const;
   [[nodiscard]] static std::optional<double> clock_mhz(const Record* records);
 
  private:

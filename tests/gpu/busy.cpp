@@ -101,6 +101,8 @@ TEST_CASE("beside another process, figures are right or flagged", "[busy]") {
 
 TEST_CASE("beside another stream, figures are right or flagged", "[busy]") {
   const Load load = GENERATE(Load::memory, Load::arithmetic);
+  const int round = GENERATE(1, 2, 3);  // a stream slips past a roll call only now and then
+  CAPTURE(round);
   static_cast<void>(quiet_report());
   const Workload workload(load);
   std::cout << "beside a stream of " << (load == Load::memory ? "memory" : "arithmetic") << '\n';

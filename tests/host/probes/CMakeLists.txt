@@ -7,6 +7,7 @@ gpuprobe_test(probes LABEL host MODULES plans sampling stats support SOURCES
   hierarchy.cpp
   launch.cpp
   pointer_chase.cpp
+  lookout.cpp
   sampling.cpp
   scan.cpp
   grid_barrier.cpp
