@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "model/codes.hpp"
+#include "report/finite.hpp"
 
 namespace gpuprobe {
 namespace model {
@@ -56,10 +57,6 @@ std::string name_in(const Sources& sources, Member member) {
 
 std::string name_of(Arithmetic kind) {
   return std::string("compute.") + codes::name(kind);
-}
-
-bool usable(double value) {
-  return std::isfinite(value) && value > 0;
 }
 
 // A figure in another unit is another figure.

@@ -8,6 +8,7 @@
 #include <gpuprobe/report_io.hpp>
 #include <gpuprobe/version.hpp>
 
+#include "report/text.hpp"
 #include "support/require.hpp"
 
 struct gpuprobe_session {
@@ -113,8 +114,7 @@ std::unique_ptr<gpuprobe_report> hold(gpuprobe::Report report) {
   auto held = std::make_unique<gpuprobe_report>();
   held->json = gpuprobe::to_json(report);
   for (const auto& [name, metric] : report.metrics) {
-    std::string& joined = held->joined_flags[name];
-    for (const std::string& flag : metric.flags) joined += (joined.empty() ? "" : ",") + flag;
+    held->joined_flags[name] = gpuprobe::text::join(metric.flags, ",");
   }
   held->report = std::move(report);
   return held;

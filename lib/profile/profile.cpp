@@ -3,6 +3,7 @@
 
 #include "cuda/gpu.hpp"
 #include "cuda/versions.hpp"
+#include "report/codes.hpp"
 #include "sampling/samples.hpp"
 #include "support/origin.hpp"
 #include "support/require.hpp"
@@ -96,7 +97,7 @@ Report profile(Session& session, const ProfileOptions& options) {
   gpu.log().keep_going = true;
 
   Report report = make_report(session);
-  report.mode = quick ? "quick" : options.mode == Mode::full ? "full" : "default";
+  report.mode = codes::name(options.mode);
   if (options.time_budget) report.environment.time_budget_seconds = seconds(options.time_budget);
 
   const std::vector<Stage> stages = stages_of(options.mode);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <gpuprobe/profile.hpp>
 #include <gpuprobe/report.hpp>
 #include <gpuprobe/verdict.hpp>
 #include <string_view>
@@ -42,6 +43,17 @@ constexpr auto spellings(Outcome /*tag*/) {
   return std::array{std::pair{Outcome::same, "same"}, std::pair{Outcome::better, "better"},
                     std::pair{Outcome::worse, "worse"},
                     std::pair{Outcome::not_judged, "not_judged"}};
+}
+
+constexpr auto spellings(CheckBasis /*tag*/) {
+  return std::array{std::pair{CheckBasis::baseline, "baseline"},
+                    std::pair{CheckBasis::recording, "recording"},
+                    std::pair{CheckBasis::own_limits, "own_limits"}};
+}
+
+constexpr auto spellings(Mode /*tag*/) {
+  return std::array{std::pair{Mode::quick, "quick"}, std::pair{Mode::full, "full"},
+                    std::pair{Mode::standard, "default"}};
 }
 
 template <class Enum>

@@ -3,6 +3,7 @@
 #include <gpuprobe/verdict.hpp>
 #include <set>
 
+#include "report/codes.hpp"
 #include "report/text.hpp"
 #include "verdict/figure.hpp"
 #include "verdict/findings.hpp"
@@ -24,7 +25,8 @@ constexpr double cost_of_a_short_pass = 0.02;
 
 bool short_of_memory(const Report& report) {
   constexpr std::size_t gib = std::size_t{1} << 30;
-  return report.mode == "quick" || report.environment.memory_limit.value_or(gib) < gib;
+  return report.mode == codes::name(Mode::quick) ||
+         report.environment.memory_limit.value_or(gib) < gib;
 }
 
 class Comparer {

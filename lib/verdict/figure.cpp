@@ -9,10 +9,6 @@
 
 namespace gpuprobe::verdict {
 
-bool usable(double value) {
-  return std::isfinite(value) && value > 0;
-}
-
 bool sound(const Metric& metric) {
   return metric.flags.empty() && usable(metric.value);
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include "report/finite.hpp"
 
 namespace gpuprobe::verdict {
 
@@ -21,9 +22,6 @@ struct Figure {
 bool compared_in_nanoseconds(const std::string& name, const Metric& metric);
 
 Figure figure_of(const Metric& metric, bool nanoseconds);
-
-// Whether ratios to the value mean anything.
-bool usable(double value);
 
 // Whether it has no flag and a usable value.
 bool sound(const Metric& metric);

@@ -41,8 +41,7 @@ Entry entry_of(const Report& report, const std::string& source, Group& group) {
       group.columns.back().kind.unit = unit;
     }
     const verdict::Figure figure = verdict::figure_of(metric, nanoseconds);
-    entry.cells.push_back(
-        {index->second, figure, verdict::sound(metric) && verdict::usable(figure.value)});
+    entry.cells.push_back({index->second, figure, verdict::sound(metric) && usable(figure.value)});
   }
   return entry;
 }

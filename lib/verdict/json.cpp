@@ -10,11 +10,6 @@ namespace {
 
 using json::Writer;
 
-const char* basis_name(CheckBasis basis) {
-  if (basis == CheckBasis::baseline) return "baseline";
-  return basis == CheckBasis::recording ? "recording" : "own_limits";
-}
-
 void field(Writer& out, const char* key, const std::string& text) {
   if (!text.empty()) out.key(key).string(text);
 }
@@ -105,7 +100,7 @@ std::string document(const char* format, const Result& result, JsonLayout layout
 
 std::string to_json(const CheckResult& check, JsonLayout layout) {
   return document("gpuprobe-check", check, layout, [&](Writer& out) {
-    field(out, "basis", basis_name(check.basis));
+    field(out, "basis", codes::name(check.basis));
     if (check.baseline) write_identity(out, "baseline", *check.baseline);
     write_changes(out, check.changes);
     out.key("report").report(check.report);

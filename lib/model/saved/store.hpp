@@ -7,11 +7,13 @@
 #include <functional>
 #include <gpuprobe/report.hpp>
 #include <string>
+#include "report/codes.hpp"
 
 namespace gpuprobe::saved {
 
 // Report::mode for each Mode. A later one has all the figures of an earlier one.
-inline constexpr std::array modes = {"quick", "default", "full"};
+inline constexpr std::array modes = {codes::name(Mode::quick), codes::name(Mode::standard),
+                                     codes::name(Mode::full)};
 
 // Does what load_or_profile() promises. `wanted` gives the card, the versions, the least mode and
 // the present time; `patience` is how long to wait for another caller's measurement, unless

@@ -5,6 +5,7 @@
 #include "cuda/launch.cuh"
 #include "cuda/sampler.hpp"
 #include "cuda/watch.cuh"
+#include "kernels/hops.cuh"
 #include "probes/atomic/plan.hpp"
 #include "probes/run.hpp"
 #include "support/require.hpp"
@@ -30,7 +31,7 @@ __device__ __forceinline__ u32 fetch_add(u32* word, u32 amount) {
   if constexpr (shared) {
     asm volatile("atom.shared.add.u32 %0, [%1], %2;"
                  : "=r"(before)
-                 : "r"(static_cast<u32>(__cvta_generic_to_shared(word))), "r"(amount));
+                 : "r"(kernels::shared_address(word)), "r"(amount));
   } else {
     asm volatile("atom.global.add.u32 %0, [%1], %2;" : "=r"(before) : "l"(word), "r"(amount));
   }
@@ -40,9 +41,7 @@ __device__ __forceinline__ u32 fetch_add(u32* word, u32 amount) {
 template <bool shared>
 __device__ __forceinline__ void add(u32* word, u32 amount) {
   if constexpr (shared) {
-    asm volatile(
-        "red.shared.add.u32 [%0], %1;" ::"r"(static_cast<u32>(__cvta_generic_to_shared(word))),
-        "r"(amount));
+    asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(kernels::shared_address(word)), "r"(amount));
   } else {
     asm volatile("red.global.add.u32 [%0], %1;" ::"l"(word), "r"(amount));
   }

@@ -29,8 +29,6 @@ Series sample_writer(Gpu& gpu, const Sampling& sampling, const Region& written, 
   return series;
 }
 
-}  // namespace
-
 void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
   const Sampling& sampling = plan.options.sampling;
   const std::size_t window = plan.window_bytes;
@@ -60,6 +58,8 @@ void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
                 kernels::write_once(gpu, fresh.window(n, window), record);
               }));
 }
+
+}  // namespace
 
 void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
   const bool room_for_l2 = plan.l2_tiles_per_block > 0;

@@ -34,7 +34,6 @@ struct Plan {
 
 // The parts of collect(), each beside its kernels.
 void load_caches(const Gpu& gpu);
-void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples);
 void collect_caches(Gpu& gpu, const Plan& plan, Samples& samples);
 void collect_host_link(Gpu& gpu, const Plan& plan, Samples& samples);
 
