@@ -46,6 +46,8 @@ inline constexpr const char* out_of_time = "out_of_time";
 inline constexpr const char* cancelled = "cancelled";
 /// Other work held the part of the card that it needs, or disturbed what it is inferred from.
 inline constexpr const char* busy = "busy";
+/// A profiler or sanitizer was attached, and may have hidden it.
+inline constexpr const char* instrumented = "instrumented";
 /// The probe threw during a profile; Report::errors has the message.
 inline constexpr const char* failed = "failed";
 }  // namespace reason

@@ -1,15 +1,12 @@
 // For kernels that need whole SMs, and would wait for as long as another stream's kernel runs.
 #pragma once
 
-#include "cuda/instruments.hpp"
 #include "cuda/sampler.hpp"
 
 namespace gpuprobe::cuda {
 
-// Whether another stream keeps holding thread slots. One roll call alone may be late by chance, and
-// under a tool they all are.
+// Whether another stream keeps holding thread slots. One roll call alone may be late by chance.
 inline bool crowded(Gpu& gpu) {
-  if (instrumented()) return false;
   constexpr int looks = 6;
   for (int look = 0; look < looks; ++look) {
     gpu.pacer().checkpoint();

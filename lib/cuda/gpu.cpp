@@ -1,6 +1,7 @@
 #include "cuda/gpu.hpp"
 
 #include "cuda/devices.hpp"
+#include "cuda/instruments.hpp"
 #include "cuda/sentry.hpp"
 #include "support/require.hpp"
 
@@ -48,6 +49,7 @@ Gpu::Gpu(const SessionOptions& options)
   refuse_capturing(options.stream);
   facts_.device = cuda::read_device(context_.driver(), nvml_, context_.ordinal());
   facts_.cooperative_launch = cuda::attribute(cudaDevAttrCooperativeLaunch, device().ordinal) != 0;
+  facts_.instrumented = cuda::instrumented();
   const DeviceStatus link = nvml_.link_limits();
   facts_.pcie_generation = link.pcie_max_generation;
   facts_.pcie_width = link.pcie_max_width;

@@ -111,8 +111,7 @@ Watched between_roll_calls(Gpu& gpu, int records, const std::function<void(Recor
 Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enqueue) {
   Watched watched = between_roll_calls(gpu, records, enqueue);
   watched.batch.contended = gpu.log().lookout.contended(watched.sighting, [&gpu] {
-    // These make every roll call late, so another would tell no more.
-    if (launches_block() || instrumented()) return Sighting::unsure;
+    if (launches_block()) return Sighting::unsure;  // every roll call is late
     return between_roll_calls(gpu, 0, [](Record* /*none*/) {}).sighting;
   });
   return std::move(watched.batch);

@@ -85,6 +85,7 @@ bool time_sliced(const Gpu& gpu) {
 RollCall::RollCall(const Gpu& gpu, Record* records) {
   const Clock::time_point began = Clock::now();
   launch(gpu.stream(), {}, spin, records, spin_ns);
+  if (gpu.facts().instrumented) return;
   const auto blocks = static_cast<std::size_t>(gpu.facts().resident_blocks(roll_call_threads));
   launch(gpu.stream(), {blocks, roll_call_threads}, roll_call, records + 1);
   enqueued_in_time_ = Clock::now() - began < std::chrono::nanoseconds{spin_ns};

@@ -19,7 +19,8 @@ bool time_sliced(const Gpu& gpu);
 
 // Looks for another stream's work, which shares the card with no gap to show for it. One thread
 // spins and takes the clock; then a grid that needs every thread slot of the card should start at
-// once. It is late, or not all there, if other blocks came between.
+// once. It is late, or not all there, if other blocks came between. Under a tool it would always be
+// late, and takes tens of milliseconds, so it is left out and nobody is seen.
 class RollCall {
  public:
   static constexpr int record_count = 2;
@@ -32,7 +33,7 @@ class RollCall {
   [[nodiscard]] static std::optional<double> clock_mhz(const Record* records);
 
  private:
-  bool enqueued_in_time_;
+  bool enqueued_in_time_ = false;
 };
 
 }  // namespace gpuprobe::cuda

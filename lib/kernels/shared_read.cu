@@ -60,6 +60,7 @@ __global__ void __launch_bounds__(threads)
 
 template <class Item>
 Series sample_items(Gpu& gpu, const Sampling& sampling, u32 lane_stride, u32 rounds) {
+  if (gpu.facts().instrumented) rounds = 1;  // a race checker follows every load from shared memory
   const std::size_t blocks = gpu.device().sm_count;
   u32 warp_sum = 0;
   for (u32 lane = 0; lane < 32; ++lane) {

@@ -6,7 +6,6 @@
 #include <gpuprobe/error.hpp>
 #include <utility>
 
-#include "cuda/instruments.hpp"
 #include "cuda/sampler.hpp"
 #include "cuda/sentry.hpp"
 
@@ -35,11 +34,10 @@ void flag_doubts(const Gpu& gpu, Samples& samples) {
   if (samples.sweeps.empty()) return;
   const auto reasons = gpu.nvml().throttle_reasons().value_or(std::vector<std::string>{});
   add_flags(gpu.log().throttle_reasons, reasons);
-  const bool instrumented = cuda::instrumented();
   for (auto& [name, sweep] : samples.sweeps) {
     for (auto& [x, series] : sweep) {
       if (throttled(reasons, series, gpu.device())) add_flag(series.flags, flag::throttled);
-      if (instrumented) add_flag(series.flags, flag::instrumented);
+      if (gpu.facts().instrumented) add_flag(series.flags, flag::instrumented);
     }
   }
 }
@@ -84,6 +82,14 @@ void collect_on_host(Gpu& gpu, Samples& samples, const std::function<void(Sample
     throw;
   }
   hand_over(sliced_before || cuda::time_sliced(gpu));
+}
+
+void blame_the_tool(std::vector<Skip>& skipped) {
+  for (Skip& skip : skipped) {
+    if (skip.reason == reason::not_observed || skip.reason == reason::busy) {
+      skip.reason = reason::instrumented;
+    }
+  }
 }
 
 Samples collect_stage(Gpu& gpu, const char* stage, const std::function<void(Samples&)>& collect) {

@@ -19,6 +19,10 @@ Samples collect_stage(Gpu& gpu, const char* stage, const std::function<void(Samp
 // and flags what it adds as contended if there were such slices before or after.
 void collect_on_host(Gpu& gpu, Samples& samples, const std::function<void(Samples&)>& collect);
 
+// A tool bends the curves, so what they do not show says nothing of the card or of other work on
+// it.
+void blame_the_tool(std::vector<Skip>& skipped);
+
 // `plan` checks the options and `analyse` gives the result; neither touches the GPU.
 template <class Options, class Plan, class Result>
 Result run_probe(Session& session, const char* stage, const Options& options,
@@ -28,8 +32,11 @@ Result run_probe(Session& session, const char* stage, const Options& options,
   Gpu& gpu = detail::SessionAccess::gpu(session);
   const Gpu::Call call(gpu);
   const Plan planned = plan(options, facts_now(gpu, stage));
-  return analyse(planned, collect_stage(gpu, stage,
-                                        [&](Samples& samples) { collect(gpu, planned, samples); }));
+  Result result =
+      analyse(planned,
+              collect_stage(gpu, stage, [&](Samples& samples) { collect(gpu, planned, samples); }));
+  if (gpu.facts().instrumented) blame_the_tool(result.skipped);
+  return result;
 }
 
 }  // namespace gpuprobe

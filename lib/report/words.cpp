@@ -126,6 +126,7 @@ std::string reason(std::string_view code) {
                         {reason::out_of_time, "the time budget ran out"},
                         {reason::cancelled, "cancelled"},
                         {reason::busy, "the card was busy with other work"},
+                        {reason::instrumented, "a profiler or sanitizer was attached"},
                         {reason::failed, "the probe failed"}});
 }
 

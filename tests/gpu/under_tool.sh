@@ -36,14 +36,15 @@ case $tool in
     ;;
   *)
     need compute-sanitizer
-    tests='~[figures]'
-    # Racecheck crawls through the other probes' kernels.
-    [[ $tool != racecheck ]] || tests="[atomic]$tests,[compute]$tests,[latency]$tests,[launch]$tests"
     # The library asks for some things that a driver may refuse, and handles the refusal.
     compute-sanitizer --tool "$tool" --report-api-errors no --error-exitcode 1 \
-      "$bin/test_gpu_probes" "$tests"
-    report=$(compute-sanitizer --tool "$tool" --log-file /dev/null "$bin/gpuprobe" run latency \
-      --space shared --format csv)
-    expect_flag "$report" instrumented shared.latency
+      "$bin/test_gpu_probes" '~[figures]'
+    report=$(compute-sanitizer --tool "$tool" --log-file /dev/null "$bin/gpuprobe" --quick \
+      --format csv)
+    expect_flag "$report" instrumented dram.read shared.latency launch.stream
+    if grep -E 'busy|not_observed' <<<"$report"; then
+      echo "the card is blamed for what the tool did"
+      exit 1
+    fi
     ;;
 esac

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "cuda/crowded.hpp"
-#include "cuda/instruments.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/sampler.hpp"
 #include "cuda/watch.cuh"
@@ -152,7 +151,7 @@ void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
   for (Point point : plan.points) {
     if (cuda::crowded(gpu)) throw Stopped{reason::busy};
     // A race checker takes milliseconds over each addition in shared memory.
-    if (point.shared && cuda::instrumented()) point.batch = 2;
+    if (point.shared && gpu.facts().instrumented) point.batch = 2;
     samples.add(point.sweep, point.contention,
                 sample_point(gpu, plan, point, words.data<u32>(), count));
   }

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "cuda/instruments.hpp"
 #include "cuda/sentry.hpp"
 #include "kernels/stream.hpp"
 #include "probes/run.hpp"
@@ -108,7 +107,7 @@ class Scanner {
       const bool gap = record.longest_gap_ns > cuda::interruption_ns;
       if (gap && !sliced) sliced = cuda::time_sliced(gpu_);
       readings.push_back({regions[i].bytes / record.nanoseconds(), std::nullopt, gap && *sliced,
-                          batch.contended || instrumented_});
+                          batch.contended || gpu_.facts().instrumented});
       if (owned_ && static_cast<u32>(record.proof) != regions[i].checksum()) {
         note_errors(regions[i], 1);  // at least
       }
@@ -185,7 +184,6 @@ class Scanner {
   const Plan& plan_;
   Samples& samples_;
   bool owned_;
-  bool instrumented_ = cuda::instrumented();
   std::vector<cuda::Buffer> buffers_;
   std::optional<Region> evictor_;
   std::vector<Region> chunks_;
