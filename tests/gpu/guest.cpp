@@ -98,6 +98,7 @@ TEST_CASE("in the caller's own context, no other context appears", "[.first]") {
     check_quick_profile(gpu);
     CHECK(current_context() == nullptr);
   }
+  CHECK(primary_is_active(0));  // the CUDA runtime keeps it, as the embedding guide says
 }
 
 TEST_CASE("the context, the capture mode, the last error and free memory stay", "[guest]") {
