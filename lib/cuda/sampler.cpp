@@ -61,18 +61,26 @@ void start_at_end_of(const Record& previous, Record& record) {
 }
 
 std::vector<Reading> take_kernels(Gpu& gpu, const KernelFigure& figure, int count) {
+  // Launches that are not counted lead the batch and, if it may not pause, its second half too.
   const int first = figure.warm_up || figure.back_to_back ? 1 : 0;
-  const int launches = first + count;
-  Batch batch = run_batch(gpu, launches, [&](Record* records) {
-    for (int i = 0; i < launches; ++i) figure.launch(records + i);
-  });
+  const bool halved = count > 1;
+  const int middle = first + (halved ? count / 2 : count);
+  const int resumed = middle + (halved && figure.back_to_back ? 1 : 0);
+  const int launches = resumed + first + count - middle;
+  const auto part = [&figure](int from, int to) -> Enqueue {
+    if (from == to) return {};
+    return [&figure, from, to](Record* records) {
+      for (int i = from; i < to; ++i) figure.launch(records + i);
+    };
+  };
+  Batch batch = run_batch(gpu, launches, part(0, middle), part(middle, launches));
   std::vector<Reading> readings;
   for (int i = 0; i < launches; ++i) {
     Record& record = batch.records[i];
     verify(record.end_ns != 0, "a kernel's record of its end");
     if (figure.back_to_back && i > 0) start_at_end_of(batch.records[i - 1], record);
     const double value = figure.value(record);
-    if (i < first) continue;
+    if (i < first || (i >= middle && i < resumed)) continue;
     const bool interrupted = record.longest_gap_ns > figure.tolerated_gap_ns;
     const std::optional<double> clock = interrupted ? std::nullopt : own_clock(gpu, record);
     readings.push_back({value, clock ? clock : nearest_clock(batch, i, launches), interrupted,
@@ -86,9 +94,11 @@ struct Watched {
   Sighting sighting;
 };
 
-Watched between_roll_calls(Gpu& gpu, int records, const std::function<void(Record*)>& enqueue) {
-  constexpr int after_at = RollCall::record_count;
-  constexpr int own_at = 2 * RollCall::record_count;
+Watched between_roll_calls(Gpu& gpu, int records, const Enqueue& enqueue,
+                           const Enqueue& second_half) {
+  constexpr int between_at = RollCall::record_count;
+  constexpr int after_at = 2 * RollCall::record_count;
+  constexpr int own_at = 3 * RollCall::record_count;
   static_assert(own_at + Batch::most_records == Gpu::record_count);
   std::vector<Record> copy(own_at + records);
   const std::size_t bytes = copy.size() * sizeof(Record);
@@ -97,22 +107,29 @@ Watched between_roll_calls(Gpu& gpu, int records, const std::function<void(Recor
   gpu.zero(gpu.records(), bytes);
   const RollCall before(gpu, gpu.records());
   enqueue(gpu.records() + own_at);
+  std::optional<RollCall> between;
+  if (second_half) {
+    between.emplace(gpu, gpu.records() + between_at);
+    second_half(gpu.records() + own_at);
+  }
   const RollCall after(gpu, gpu.records() + after_at);
   gpu.download(copy.data(), gpu.records(), bytes);
 
   return {{{copy.begin() + own_at, copy.end()},
            RollCall::clock_mhz(copy.data()),
            RollCall::clock_mhz(&copy[after_at])},
-          std::max(before.sighting(copy.data()), after.sighting(&copy[after_at]))};
+          std::max({before.sighting(copy.data()),
+                    between ? between->sighting(&copy[between_at]) : Sighting::nobody,
+                    after.sighting(&copy[after_at])})};
 }
 
 }  // namespace
 
-Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enqueue) {
-  Watched watched = between_roll_calls(gpu, records, enqueue);
+Batch run_batch(Gpu& gpu, int records, const Enqueue& enqueue, const Enqueue& second_half) {
+  Watched watched = between_roll_calls(gpu, records, enqueue, second_half);
   watched.batch.contended = gpu.log().lookout.contended(watched.sighting, [&gpu] {
     if (launches_block()) return Sighting::unsure;  // every roll call is late
-    return between_roll_calls(gpu, 0, [](Record* /*none*/) {}).sighting;
+    return between_roll_calls(gpu, 0, [](Record* /*none*/) {}, {}).sighting;
   });
   return std::move(watched.batch);
 }

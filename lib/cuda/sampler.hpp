@@ -33,8 +33,8 @@ Series sample(Gpu& gpu, const Sampling& sampling, const KernelFigure& figure);
 Series sample_on_host(Gpu& gpu, const Sampling& sampling, const std::function<double()>& take);
 
 // The host's time for enqueuing some work and waiting for it.
-template <class Enqueue>
-double microseconds_for(const Gpu& gpu, Enqueue enqueue) {
+template <class Work>
+double microseconds_for(const Gpu& gpu, Work enqueue) {
   const Clock::time_point began = Clock::now();
   enqueue();
   gpu.wait();
@@ -44,15 +44,20 @@ double microseconds_for(const Gpu& gpu, Enqueue enqueue) {
 // Keeps an idle card busy until its clock has risen. An awake one costs a tenth of a millisecond.
 void wake(Gpu& gpu);
 
+// Enqueues work that reports to a batch's zeroed records.
+using Enqueue = std::function<void(Record*)>;
+
 // One batch between two roll calls, for a probe with a stopping rule of its own.
 struct Batch {
-  static constexpr int most_records = Gpu::record_count - 4;
+  static constexpr int most_records = Gpu::record_count - 6;
 
   std::vector<Record> records;
   std::optional<double> clock_before_mhz;
   std::optional<double> clock_after_mhz;
   bool contended = false;
 };
-Batch run_batch(Gpu& gpu, int records, const std::function<void(Record*)>& enqueue);
+// A `second_half` follows a third roll call. Then no burst of another stream's work can reach most
+// of the samples unseen.
+Batch run_batch(Gpu& gpu, int records, const Enqueue& enqueue, const Enqueue& second_half = {});
 
 }  // namespace gpuprobe::cuda

@@ -36,9 +36,9 @@ __global__ void add_one_kernel(int* counter, int milliseconds) {
 
 }  // namespace
 
-Workload::Workload(Load load) {
+Workload::Workload(Load load, std::chrono::milliseconds pause) {
   std::atomic<bool> started{false};
-  thread_ = std::thread([this, load, &started] {
+  thread_ = std::thread([this, load, pause, &started] {
     cudaStream_t stream = nullptr;
     float4* data = nullptr;
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
@@ -50,6 +50,7 @@ Workload::Workload(Load load) {
       }
       if (first) started = true;
       cudaStreamSynchronize(stream);
+      std::this_thread::sleep_for(pause);
     }
     cudaFree(data);
     cudaStreamDestroy(stream);

@@ -4,16 +4,17 @@
 #include <cuda_runtime_api.h>
 
 #include <atomic>
+#include <chrono>
 #include <thread>
 
 namespace gpuprobe::test {
 
 enum class Load { memory, arithmetic };
 
-// Keeps a stream of its own full of kernels for as long as it lives.
+// Runs bursts of kernels in a stream of its own for as long as it lives, with a pause after each.
 class Workload {
  public:
-  explicit Workload(Load load);
+  explicit Workload(Load load, std::chrono::milliseconds pause = {});
   ~Workload();
   Workload(const Workload&) = delete;
   Workload& operator=(const Workload&) = delete;

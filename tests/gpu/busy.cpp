@@ -53,16 +53,11 @@ class NeighbourProcess {
   int input_ = -1;
 };
 
-const Report& quiet_report() {
-  static const Report report = profile(shared_session());
-  return report;
-}
-
 // Gives how many strict metrics were right without a flag.
-int check_right_or_flagged(const Report& busy) {
+int check_right_or_flagged(const Report& busy, const Report& alone) {
   CHECK(busy.errors.empty());
   int right = 0;
-  for (const auto& entry : quiet_report().metrics) {
+  for (const auto& entry : alone.metrics) {
     const std::string& name = entry.first;
     const Metric& quiet = entry.second;
     const bool strict = quiet.metric_class == MetricClass::strict;
@@ -86,11 +81,11 @@ int check_right_or_flagged(const Report& busy) {
 
 TEST_CASE("beside another process, figures are right or flagged", "[busy]") {
   const Load load = GENERATE(Load::memory, Load::arithmetic);
-  static_cast<void>(quiet_report());
+  const Report alone = profile(shared_session());
   const NeighbourProcess neighbour(load);
   std::cout << "beside a process of " << (load == Load::memory ? "memory" : "arithmetic") << '\n';
   const Report busy = profile(shared_session());
-  CHECK(check_right_or_flagged(busy) >= 8);
+  CHECK(check_right_or_flagged(busy, alone) >= 8);
   CHECK(has_flag(busy.metrics.at("launch.stream"), flag::contended));
   CHECK(has_flag(busy.metrics.at("host.to_device"), flag::contended));
   CHECK(busy.environment.status.other_processes.value_or(1) == 1);
@@ -101,14 +96,18 @@ TEST_CASE("beside another process, figures are right or flagged", "[busy]") {
 
 TEST_CASE("beside another stream, figures are right or flagged", "[busy]") {
   const Load load = GENERATE(Load::memory, Load::arithmetic);
-  const int round = GENERATE(1, 2, 3);  // a stream slips past a roll call only now and then
-  CAPTURE(round);
-  static_cast<void>(quiet_report());
-  const Workload workload(load);
-  std::cout << "beside a stream of " << (load == Load::memory ? "memory" : "arithmetic") << '\n';
-  check_right_or_flagged(profile(shared_session()));
+  const int pause_ms = GENERATE(0, 2, 30);
+  CAPTURE(pause_ms);
+  std::cout << "beside a stream of " << (load == Load::memory ? "memory" : "arithmetic")
+            << " with pauses of " << pause_ms << " ms\n";
+  std::optional<Workload> workload(std::in_place, load, std::chrono::milliseconds{pause_ms});
+  const Report busy = profile(shared_session());
   CHECK(BandwidthProbe::scan(shared_session(), {.max_bytes = 4 * gib}).map.verdict !=
         MemoryVerdict::slow);
+  workload.reset();
+  // Afterwards, since using another stream can raise barrier.relaunch for good.
+  const int right = check_right_or_flagged(busy, profile(shared_session()));
+  if (pause_ms == 30) CHECK(right >= 4);
 }
 
 TEST_CASE("on a quiet card, ten profiles agree and raise no flag", "[quiet]") {
@@ -133,14 +132,14 @@ TEST_CASE("on a quiet card, ten profiles agree and raise no flag", "[quiet]") {
 }
 
 TEST_CASE("a quick profile agrees with the default one", "[quiet]") {
+  const Report usual = profile(shared_session());
   const Report quick = profile(shared_session(), {Mode::quick});
   CHECK(quick.metrics.contains("launch.stream"));
   for (const char* name : {"dram.read", "dram.write", "dram.copy", "shared.latency", "l1.latency",
                            "l2.latency", "l2.far_latency", "dram.latency"}) {
     CAPTURE(name);
-    if (!quiet_report().metrics.contains(name)) continue;
+    if (!usual.metrics.contains(name)) continue;
     REQUIRE(quick.metrics.contains(name));
-    CHECK(quick.metrics.at(name).value ==
-          Approx(quiet_report().metrics.at(name).value).epsilon(0.05));
+    CHECK(quick.metrics.at(name).value == Approx(usual.metrics.at(name).value).epsilon(0.05));
   }
 }
