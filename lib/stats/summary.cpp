@@ -34,6 +34,13 @@ Summary summarise(std::vector<double> values) {
           sorted_quantile(values, 0.75)};
 }
 
+std::vector<double> nearest_to_median(std::vector<double> values, std::size_t count) {
+  const double middle = median(values);
+  const auto distance = [middle](double value) { return std::abs(value - middle); };
+  while (values.size() > count) values.erase(std::ranges::max_element(values, {}, distance));
+  return values;
+}
+
 double robust_deviation(const std::vector<double>& values) {
   constexpr double normal_scale = 1.4826;
   const double middle = median(values);

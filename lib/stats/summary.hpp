@@ -1,6 +1,7 @@
 // Order statistics of a series of numbers.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 namespace gpuprobe::stats {
@@ -16,6 +17,9 @@ struct Summary {
 double quantile(std::vector<double> values, double q);
 double median(std::vector<double> values);
 Summary summarise(std::vector<double> values);
+
+// The `count` values nearest to the median, in their order.
+std::vector<double> nearest_to_median(std::vector<double> values, std::size_t count);
 
 // The standard deviation that the median absolute deviation implies for normal noise.
 double robust_deviation(const std::vector<double>& values);

@@ -60,7 +60,8 @@ Knees name_knees(const Plan& plan, const std::vector<Level>& levels) {
 }
 
 // One sample of the whole is the median of every SM's n-th sample, so that the quartiles show
-// noise and not how far apart the SMs are.
+// noise and not how far apart the SMs are. An SM that needed more samples than the others had
+// outliers among its first, so it gives those nearest to its median.
 Series over_sms(const Sweep& by_sm) {
   Series whole;
   std::size_t rounds = by_sm.begin()->second.values.size();
@@ -70,11 +71,12 @@ Series over_sms(const Sweep& by_sm) {
     add_flags(whole.flags, series.flags);
     if (series.clock_mhz) clocks.push_back(*series.clock_mhz);
   }
-  for (std::size_t round = 0; round < rounds; ++round) {
-    std::vector<double> values;
-    for (const auto& [sm, series] : by_sm) values.push_back(series.values[round]);
-    whole.values.push_back(stats::median(values));
+  std::vector<std::vector<double>> by_round(rounds);
+  for (const auto& [sm, series] : by_sm) {
+    const std::vector<double> values = stats::nearest_to_median(series.values, rounds);
+    for (std::size_t round = 0; round < rounds; ++round) by_round[round].push_back(values[round]);
   }
+  for (const std::vector<double>& values : by_round) whole.values.push_back(stats::median(values));
   if (!clocks.empty()) whole.clock_mhz = stats::median(clocks);
   return whole;
 }

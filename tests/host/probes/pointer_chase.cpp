@@ -77,6 +77,16 @@ TEST_CASE("the sweep brackets each knee of every card, split L2 or not") {
   }
 }
 
+TEST_CASE("outliers that made some SMs take more samples stay out of a named latency") {
+  Samples samples = recorded("h100", "pointer_chase");
+  samples.sweeps["l2.far_latency"] = {{0, {{524, 525, 526}}},
+                                      {1, {{1900, 590, 525, 524, 526, 525, 525}}},
+                                      {2, {{2100, 580, 526, 525, 525, 524, 525}}}};
+  const Measurement far = there(chase::analyse(chase::plan({}, h100()), samples).l2_far_latency);
+  CHECK(far.value == 525);
+  CHECK(far.high <= 526);
+}
+
 TEST_CASE("a sweep that ends inside L2 does not call its last plateau DRAM") {
   Facts facts = h100();
   facts.available_bytes = 44 * mib;
