@@ -16,7 +16,7 @@ namespace flag {
 inline constexpr const char* unstable = "unstable";
 /// Another process took the card during too many samples, which had to be kept.
 inline constexpr const char* interrupted = "interrupted";
-/// The SM clock changed between samples.
+/// The SM clock changed between samples, or dipped for all of them.
 inline constexpr const char* clock_moved = "clock_moved";
 /// The card slowed itself for heat, power or a hardware fault.
 inline constexpr const char* throttled = "throttled";

@@ -36,7 +36,11 @@ void flag_doubts(const Gpu& gpu, Samples& samples) {
   add_flags(gpu.log().throttle_reasons, reasons);
   for (auto& [name, sweep] : samples.sweeps) {
     for (auto& [x, series] : sweep) {
-      if (throttled(reasons, series, gpu.device())) add_flag(series.flags, flag::throttled);
+      if (throttled(reasons, series, gpu.device())) {
+        add_flag(series.flags, flag::throttled);
+      } else if (in_a_clock_dip(series, gpu.working_clock_mhz)) {
+        add_flag(series.flags, flag::clock_moved);
+      }
       if (gpu.facts().instrumented) add_flag(series.flags, flag::instrumented);
     }
   }

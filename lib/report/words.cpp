@@ -110,7 +110,7 @@ std::string flag(std::string_view code) {
   return look_up(code,
                  {{flag::unstable, "unstable: sampling ended before the figure settled"},
                   {flag::interrupted, "interrupted: another process took the card during samples"},
-                  {flag::clock_moved, "the SM clock moved between samples"},
+                  {flag::clock_moved, "the SM clock moved or dipped during samples"},
                   {flag::throttled, "throttled: the card slowed itself"},
                   {flag::contended, "contended: other work shared the card"},
                   {flag::above_limit, "above the hardware's limit: a cache may have served it"},

@@ -14,6 +14,7 @@ struct Series {
   std::vector<double> values;
   std::optional<double> clock_mhz;
   std::vector<std::string> flags;
+  bool lowers_clock = false;  // by its nature, as tensor work does
 };
 
 // Series by the value of a swept parameter. A figure that stands alone is a sweep of one, at 0.
@@ -42,6 +43,10 @@ void add_flags(std::vector<std::string>& flags, const std::vector<std::string>& 
 
 // Whether other work disturbed the samples, so that nothing may be inferred from them.
 bool disturbed(const std::vector<std::string>& flags);
+
+// Whether the whole series ran well under the clock that the card keeps otherwise. Its samples then
+// agree with each other, and show nothing amiss.
+bool in_a_clock_dip(const Series& series, std::optional<double> working_clock_mhz);
 
 // The median and quartiles of a series that is not empty.
 Measurement measure(const Series& series);

@@ -163,6 +163,7 @@ Series sample_sustained(Gpu& gpu, const Plan& plan, const Job& job) {
   }
   Series series = rule.series();
   series.clock_mhz = stats::median(clocks);
+  series.lowers_clock = true;
   return series;
 }
 
@@ -198,9 +199,11 @@ void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
     if (!kernel) continue;
     if (kernel->wgmma) samples.add(used_wgmma, {{1}});
     const Job job = throughput_job(gpu, *kernel);
-    samples.add(burst_name(task.kind), job.sample(plan.sampling, [&](const Record& record) {
+    Series burst = job.sample(plan.sampling, [&](const Record& record) {
       return job.tera_operations(record.nanoseconds());
-    }));
+    });
+    burst.lowers_clock = is_tensor(task.kind);
+    samples.add(burst_name(task.kind), std::move(burst));
     if (task.kind == Arithmetic::fp32) sample_each_sm(gpu, plan, job, samples);
     if (!is_tensor(task.kind)) {
       samples.add(latency_name(task.kind), sample_latency(gpu, plan, task.kind));
