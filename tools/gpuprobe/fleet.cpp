@@ -81,9 +81,9 @@ struct FleetCommand {
     Gatherer gatherer(fleet);
     for (const std::string& path : paths) gatherer.add(path);
     const FleetResult result = fleet.judge();
-    if (result.groups.empty()) return Status::bad_input;
     output.write(result);
-    return gatherer.failed() ? Status::bad_input : status_of(result.verdict);
+    return gatherer.failed() || result.groups.empty() ? Status::bad_input
+                                                      : status_of(result.verdict);
   }
 };
 

@@ -18,7 +18,7 @@ std::string render(const FleetResult& fleet, Format format) {
 }
 
 void write_baseline(const FleetResult& fleet, const std::string& path) {
-  if (fleet.groups.empty() || fleet.groups.front().baseline.metrics.empty()) {
+  if (fleet.groups.front().baseline.metrics.empty()) {
     refuse("there are no sound figures to make a baseline of, so " + path + " is not written");
   }
   save_report(fleet.groups.front().baseline, path);
@@ -42,8 +42,11 @@ void FleetOutput::require_writable() const {
 }
 
 void FleetOutput::write(const FleetResult& fleet) const {
-  output_.write(render(fleet, output_.format()));
-  if (baseline_) write_baseline(fleet, *baseline_);
+  const bool empty = fleet.groups.empty();
+  if (!empty || output_.format() == Format::prometheus) {
+    output_.write(render(fleet, output_.format()));
+  }
+  if (!empty && baseline_) write_baseline(fleet, *baseline_);
 }
 
 }  // namespace gpuprobe::cli

@@ -16,6 +16,8 @@ class FleetOutput {
   Options options();
 
   void require_writable() const;
+
+  // A fleet without reports is written only for a monitor, which would else keep its old verdicts.
   void write(const FleetResult& fleet) const;
 
  private:

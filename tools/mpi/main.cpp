@@ -108,14 +108,13 @@ class Job {
       }
     }
     const FleetResult result = fleet.judge();
-    if (result.groups.empty()) return Status::no_gpu;
-    if (reports_path_) file::replace(*reports_path_, saved);
+    if (reports_path_ && !saved.empty()) file::replace(*reports_path_, saved);
     if (saved.size() > file::max_bytes) {
       complain(
           "the saved reports pass 64 MiB; give 'gpuprobe fleet' parts of them (split -l 1000)");
     }
     output_.write(result);
-    return status_of(result.verdict);
+    return result.groups.empty() ? Status::no_gpu : status_of(result.verdict);
   }
 
   FleetOutput output_;

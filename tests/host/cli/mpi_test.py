@@ -15,6 +15,12 @@ class Mpi(Case):
             self.assertRegex(result.stderr, rf"gpuprobe: rank {rank} on \S+: .*(driver|card|GPU)")
         self.assertEqual(list(self.folder.iterdir()), [])
 
+    def test_a_monitor_is_told_that_every_report_is_missing(self) -> None:
+        program = BIN / "gpuprobe-mpi"
+        self.call(3, *mpirun(), "-n", "2", program, "-o", "fleet.prom", "--reports", "all.json")
+        self.assertIn("\ngpuprobe_missing_reports 2\n", (self.folder / "fleet.prom").read_text())
+        self.assertFalse((self.folder / "all.json").exists())
+
     def test_an_unwritable_output_ends_every_rank_at_once(self) -> None:
         result = self.call(2, *mpirun(), "-n", "2", BIN / "gpuprobe-mpi", "--reports", "absent/a")
         self.assertEqual(result.stderr.count("absent/a"), 1)

@@ -91,6 +91,16 @@ class Refusals(Case):
         self.assertRegex(metrics.read_text(), r'verdict="inconclusive"} 1')
         self.assertNotRegex(metrics.read_text(), r'verdict="pass"} 1')
 
+    def test_a_lost_fleet_does_not_leave_its_pass_with_a_monitor(self) -> None:
+        for name in ("fleet.prom", "fleet.json"):
+            (self.folder / name).write_text("old pass\n")
+            self.refused(2, "absent", "fleet", "absent", "-o", name, "--write-baseline", "base")
+        metrics = (self.folder / "fleet.prom").read_text()
+        self.assertIn("\ngpuprobe_missing_reports 1\n", metrics)
+        self.assertNotIn("pass", metrics)
+        self.assertEqual((self.folder / "fleet.json").read_text(), "old pass\n")
+        self.assertFalse((self.folder / "base").exists())
+
     def test_a_name_that_asks_for_a_missing_format_is_refused(self) -> None:
         self.refused(2, "no csv format", "devices", "-o", "cards.csv")
         self.refused(2, "no prometheus format", "compare", "a", "b", "-o", "change.prom")
