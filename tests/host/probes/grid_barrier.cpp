@@ -57,6 +57,14 @@ TEST_CASE("a sample of the flag barrier is shorter where few threads gather many
   CHECK(rounds(8) == grid_barrier::placements);
 }
 
+TEST_CASE("the cluster barrier, whose samples scatter, takes more of them") {
+  const auto samples = [](BarrierKind kind) {
+    return grid_barrier::plan({{kind}}, h100()).points.front().sampling.min_samples;
+  };
+  CHECK(samples(BarrierKind::grid_sync) == 5);
+  CHECK(samples(BarrierKind::cluster) == 31);
+}
+
 TEST_CASE("wrong barrier options are refused by name") {
   const auto refused = [](const GridBarrierProbe& probe, const char* words) {
     check_error(ErrorCode::invalid_argument, words,
