@@ -77,7 +77,7 @@ void race_memory(Gpu& gpu, std::size_t bytes) {
 
   cuda::Record* const record = gpu.records();
   kernels::write_once(gpu, from, record);
-  const int loads = kernels::fastest_read(gpu, from, bytes);
+  const int loads = kernels::fastest_read(gpu, from, bytes).choice;
   run("read", 1,
       {{"", [&] { kernels::read_with(gpu, loads, from, record); }},
        theirs("cub::DeviceReduce", toolkit::cub_sum)});
@@ -86,7 +86,7 @@ void race_memory(Gpu& gpu, std::size_t bytes) {
        theirs("cudaMemsetAsync", toolkit::memset_async),
        theirs("thrust::fill", toolkit::thrust_fill)});
 
-  const kernels::CopyShape shape = kernels::fastest_copy(gpu, from, to, bytes);
+  const kernels::CopyShape shape = kernels::fastest_copy(gpu, from, to, bytes).choice;
   std::vector<Entrant> copiers = {
       {"", [&] { kernels::copy_with(gpu, shape, from, to.data, record); }},
       theirs("cudaMemcpyAsync", toolkit::memcpy_async)};

@@ -27,6 +27,12 @@ struct alignas(128) Record {
 
   [[nodiscard]] u64 start_ns() const { return ~inverted_start_ns; }
 
+  // Whether neither the host nor other work came between that launch and this one.
+  [[nodiscard]] bool follows(const Record& previous) const {
+    constexpr u64 usual_pause_ns = 15'000;
+    return start_ns() <= previous.end_ns + usual_pause_ns;
+  }
+
   // From the first block's start to the last block's end. Bytes over this are GB/s.
   [[nodiscard]] double nanoseconds() const {
     return end_ns > start_ns() ? static_cast<double>(end_ns - start_ns()) : 1;

@@ -52,11 +52,10 @@ std::optional<double> own_clock(const Gpu& gpu, const Record& record) {
 }
 
 void start_at_end_of(const Record& previous, Record& record) {
-  constexpr u64 usual_pause_ns = 15'000;
-  if (record.start_ns() > previous.end_ns + usual_pause_ns) {
-    record.longest_gap_ns = ~u64{0};  // the host or another process came between
-  } else {
+  if (record.follows(previous)) {
     record.inverted_start_ns = ~previous.end_ns;
+  } else {
+    record.longest_gap_ns = ~u64{0};
   }
 }
 

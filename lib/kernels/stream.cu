@@ -4,6 +4,7 @@
 #include "cuda/launch.cuh"
 #include "kernels/stream.hpp"
 #include "kernels/words.cuh"
+#include "sampling/trials.hpp"
 #include "support/require.hpp"
 
 namespace gpuprobe::kernels {
@@ -113,17 +114,26 @@ void launch_waves(const Gpu& gpu, std::size_t items, std::size_t items_per_block
                arguments..., watch);
 }
 
-// Tries each choice twice, in case another process interrupts it once.
 template <class Choice, std::size_t count, class Launch>
-Choice fastest(Gpu& gpu, const std::array<Choice, count>& choices, Launch launch) {
-  gpu.pacer().checkpoint();
-  const cuda::Batch batch = cuda::run_batch(gpu, 2 * count + 1, [&](Record* records) {
-    for (std::size_t i = 0; i <= 2 * count; ++i) launch(choices[i % count], i, records + i);
+Fastest<Choice> fastest(Gpu& gpu, const std::array<Choice, count>& choices, Launch launch) {
+  std::size_t launched = 0;
+  const Pick pick = pick_quickest(gpu.facts().instrumented ? 1 : 6, [&] {
+    gpu.pacer().checkpoint();
+    // The first launch is not counted, since it finds L2 in another state.
+    const cuda::Batch batch = cuda::run_batch(gpu, count + 1, [&](Record* records) {
+      launch(choices.back(), launched++, records);
+      for (const Choice& choice : choices) launch(choice, launched++, ++records);
+    });
+    std::vector<Reading> trials;
+    for (std::size_t i = 1; i <= count; ++i) {
+      const Record& record = batch.records[i];
+      const bool paused =
+          record.longest_gap_ns > cuda::interruption_ns || !record.follows(batch.records[i - 1]);
+      trials.push_back({record.nanoseconds(), std::nullopt, paused, batch.contended});
+    }
+    return trials;
   });
-  const auto quickest = std::min_element(
-      batch.records.begin() + 1, batch.records.end(),  // the first finds L2 in another state
-      [](const Record& a, const Record& b) { return a.nanoseconds() < b.nanoseconds(); });
-  return choices[(quickest - batch.records.begin()) % count];
+  return {choices[pick.index], pick.contended};
 }
 
 uint4* words_of(std::byte* data) {
@@ -161,7 +171,7 @@ void read_with(const Gpu& gpu, int loads, const Region& region, Record* record) 
                words_of(region.data), region.words());
 }
 
-int fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes) {
+Fastest<int> fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes) {
   return fastest(gpu, std::array{2, 4, 8}, [&](int loads, std::size_t n, Record* record) {
     read_with(gpu, loads, region.window(n, window_bytes), record);
   });
@@ -174,7 +184,8 @@ void copy_with(const Gpu& gpu, const CopyShape& shape, const Region& from, std::
                words_of(to), from.words());
 }
 
-CopyShape fastest_copy(Gpu& gpu, const Region& from, const Region& to, std::size_t window_bytes) {
+Fastest<CopyShape> fastest_copy(Gpu& gpu, const Region& from, const Region& to,
+                                std::size_t window_bytes) {
   constexpr std::array<CopyShape, 7> shapes = {
       {{1, 1024}, {1, 512}, {1, 256}, {1, 128}, {2, 1024}, {2, 512}, {2, 128}}};
   return fastest(gpu, shapes, [&](const CopyShape& shape, std::size_t n, Record* record) {

@@ -17,10 +17,16 @@ void write_passes(const Gpu& gpu, const Region& region, u32 passes, cuda::Record
 // The record's proof is the checksum. The region need not hold the pattern.
 void read_once(const Gpu& gpu, const Region& region, cuda::Record* record);
 
-// The same with 2, 4 or 8 loads in flight in each thread. Which is fastest differs even between
+template <class Choice>
+struct Fastest {
+  Choice choice;
+  bool contended;  // in all its trials, so that a figure taken with it may be too low
+};
+
+// read_once() with 2, 4 or 8 loads in flight in each thread. Which is fastest differs even between
 // H100s, by up to 0.8%, so fastest_read() tries them on windows of a region.
 void read_with(const Gpu& gpu, int loads, const Region& region, cuda::Record* record);
-int fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes);
+Fastest<int> fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes);
 
 // The shape that is best on an H100 loses 5% on an H200, so fastest_copy() tries several.
 struct CopyShape {
@@ -29,7 +35,8 @@ struct CopyShape {
 };
 void copy_with(const Gpu& gpu, const CopyShape& shape, const Region& from, std::byte* to,
                cuda::Record* record);
-CopyShape fastest_copy(Gpu& gpu, const Region& from, const Region& to, std::size_t window_bytes);
+Fastest<CopyShape> fastest_copy(Gpu& gpu, const Region& from, const Region& to,
+                                std::size_t window_bytes);
 
 // The record's proof is the checksum, and its `extra` the words that are not the pattern's.
 void check_once(const Gpu& gpu, const Region& region, cuda::Record* record);

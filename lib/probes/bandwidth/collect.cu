@@ -35,22 +35,24 @@ void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
   const cuda::Buffer buffer = gpu.allocate(plan.dram_bytes);
   const Region all = kernels::fill(gpu, buffer);
 
-  const int loads = kernels::fastest_read(gpu, all, window);
-  samples.add("dram.read", cuda::sample(gpu, sampling,
-                                        kernels::windowed_read(
-                                            all, window, [&](const Region& part, Record* record) {
-                                              kernels::read_with(gpu, loads, part, record);
-                                            })));
+  const kernels::Fastest<int> loads = kernels::fastest_read(gpu, all, window);
+  Series read = cuda::sample(
+      gpu, sampling, kernels::windowed_read(all, window, [&](const Region& part, Record* record) {
+        kernels::read_with(gpu, loads.choice, part, record);
+      }));
+  if (loads.contended) add_flag(read.flags, flag::contended);
+  samples.add("dram.read", std::move(read));
 
   const Region from = all.part(0, all.bytes / 2);
   const Region to{all.data + from.bytes, from.bytes, from.salt};
-  const kernels::CopyShape shape = kernels::fastest_copy(gpu, from, to, window / 2);
+  const auto shape = kernels::fastest_copy(gpu, from, to, window / 2);
   kernels::write_once(gpu, {to.data, to.bytes, ~to.salt}, gpu.records());  // undoes the trials
-  samples.add("dram.copy",
-              sample_writer(gpu, sampling, to, window / 2, 2, [&](std::size_t n, Record* record) {
-                kernels::copy_with(gpu, shape, from.window(n, window / 2),
-                                   to.window(n, window / 2).data, record);
-              }));
+  Series copy = sample_writer(gpu, sampling, to, window / 2, 2, [&](std::size_t n, Record* record) {
+    kernels::copy_with(gpu, shape.choice, from.window(n, window / 2), to.window(n, window / 2).data,
+                       record);
+  });
+  if (shape.contended) add_flag(copy.flags, flag::contended);
+  samples.add("dram.copy", std::move(copy));
 
   const Region fresh{all.data, all.bytes, all.salt + 1};
   samples.add("dram.write",

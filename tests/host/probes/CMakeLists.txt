@@ -10,5 +10,6 @@ gpuprobe_test(probes LABEL host MODULES plans sampling stats support SOURCES
   lookout.cpp
   sampling.cpp
   scan.cpp
+  trials.cpp
   grid_barrier.cpp
 )
