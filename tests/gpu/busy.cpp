@@ -87,6 +87,7 @@ TEST_CASE("beside another process, figures are right or flagged", "[busy]") {
   const Report busy = profile(shared_session());
   CHECK(check_right_or_flagged(busy, alone) >= 8);
   CHECK(has_flag(busy.metrics.at("launch.stream"), flag::contended));
+  CHECK(has_flag(busy.metrics.at("barrier.relaunch"), flag::contended));
   CHECK(has_flag(busy.metrics.at("host.to_device"), flag::contended));
   CHECK(busy.environment.status.other_processes.value_or(1) == 1);
   const MemoryVerdict verdict =

@@ -4,6 +4,7 @@
 #include "cuda/instruments.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/sampler.hpp"
+#include "cuda/sentry.hpp"
 #include "probes/grid_barrier/kernels.cuh"
 #include "probes/run.hpp"
 #include "support/require.hpp"
@@ -143,10 +144,15 @@ void load(const Gpu& /*gpu*/) {
 }
 
 void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
+  std::optional<bool> sliced;
   for (const Point& point : plan.points) {
     const std::string name = sweep_name(point.kind, point.block_size);
     if (point.kind == BarrierKind::relaunch) {
-      samples.add(name, point.grid_size, sample_relaunch(gpu, point));
+      Series series = sample_relaunch(gpu, point);
+      // Another process can widen the gap between kernels even within our time slices.
+      if (!sliced) sliced = cuda::time_sliced(gpu);
+      if (*sliced) add_flag(series.flags, flag::contended);
+      samples.add(name, point.grid_size, std::move(series));
     } else if (const char* why = shape_of(point).cooperative ? obstacle(gpu, point) : nullptr) {
       samples.skipped.emplace(name, why);
     } else {
