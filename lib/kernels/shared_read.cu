@@ -68,15 +68,16 @@ Series sample_items(Gpu& gpu, const Sampling& sampling, u32 lane_stride, u32 rou
   }
   const auto checksum = static_cast<u32>(blocks * (threads / 32) * rounds * warp_sum);
   const double bytes = 1.0 * blocks * threads * rounds * loads_per_round * sizeof(Item);
-  cuda::KernelFigure figure{[&](Record* record) {
-                              cuda::launch(gpu.stream(), {blocks, threads}, shared_kernel<Item>,
-                                           lane_stride, rounds, record);
-                            },
-                            [&](const Record& record) {
-                              verify(static_cast<u32>(record.proof) == checksum,
-                                     "shared memory's checksum");
-                              return bytes / record.nanoseconds();
-                            }};
+  // It asks for half of an SM's shared memory, so that no SM takes two blocks.
+  const cuda::Shape shape{blocks, threads, gpu.device().shared_bytes_per_sm / 2};
+  cuda::KernelFigure figure{
+      [&](Record* record) {
+        cuda::launch(gpu.stream(), shape, shared_kernel<Item>, lane_stride, rounds, record);
+      },
+      [&](const Record& record) {
+        verify(static_cast<u32>(record.proof) == checksum, "shared memory's checksum");
+        return bytes / record.nanoseconds();
+      }};
   // An SM serves its warps unevenly, so the one that ticks can wait long for the others.
   figure.tolerated_gap_ns = 4 * cuda::interruption_ns;
   return cuda::sample(gpu, sampling, figure);
@@ -84,8 +85,10 @@ Series sample_items(Gpu& gpu, const Sampling& sampling, u32 lane_stride, u32 rou
 
 }  // namespace
 
-void load_shared_read(const Gpu& /*gpu*/) {
-  cuda::load(shared_kernel<uint4>, shared_kernel<u32>);
+void load_shared_read(const Gpu& gpu) {
+  for (const auto kernel : {shared_kernel<uint4>, shared_kernel<u32>}) {
+    cuda::load_with_largest_l1(kernel, gpu.device().shared_bytes_per_block);
+  }
 }
 
 Series sample_shared_peak(Gpu& gpu, const Sampling& sampling) {

@@ -117,7 +117,7 @@ void launch_waves(const Gpu& gpu, std::size_t items, std::size_t items_per_block
 template <class Choice, std::size_t count, class Launch>
 Fastest<Choice> fastest(Gpu& gpu, const std::array<Choice, count>& choices, Launch launch) {
   std::size_t launched = 0;
-  const Pick pick = pick_quickest(gpu.facts().instrumented ? 1 : 6, [&] {
+  const Pick pick = pick_quickest(gpu.facts().instrumented ? 1 : 10, [&] {
     gpu.pacer().checkpoint();
     // The first launch is not counted, since it finds L2 in another state.
     const cuda::Batch batch = cuda::run_batch(gpu, count + 1, [&](Record* records) {
@@ -127,13 +127,16 @@ Fastest<Choice> fastest(Gpu& gpu, const std::array<Choice, count>& choices, Laun
     std::vector<Reading> trials;
     for (std::size_t i = 1; i <= count; ++i) {
       const Record& record = batch.records[i];
-      const bool paused =
-          record.longest_gap_ns > cuda::interruption_ns || !record.follows(batch.records[i - 1]);
-      trials.push_back({record.nanoseconds(), std::nullopt, paused, batch.contended});
+      const Record& previous = batch.records[i - 1];
+      const bool follows = record.follows(previous);
+      trials.push_back(
+          {follows ? static_cast<double>(record.end_ns - previous.end_ns) : record.nanoseconds(),
+           std::nullopt, !follows || record.longest_gap_ns > cuda::interruption_ns,
+           batch.contended});
     }
     return trials;
   });
-  return {choices[pick.index], pick.contended};
+  return {choices[pick.index], pick.time, pick.contended};
 }
 
 uint4* words_of(std::byte* data) {

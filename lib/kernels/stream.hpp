@@ -20,7 +20,8 @@ void read_once(const Gpu& gpu, const Region& region, cuda::Record* record);
 template <class Choice>
 struct Fastest {
   Choice choice;
-  bool contended;  // in all its trials, so that a figure taken with it may be too low
+  double nanoseconds;  // for one window, back to back
+  bool contended;      // in too many trials, so that a figure taken with it may be too low
 };
 
 // read_once() with 2, 4 or 8 loads in flight in each thread. Which is fastest differs even between

@@ -1,24 +1,25 @@
 #include "sampling/trials.hpp"
 
 #include <algorithm>
-#include <limits>
+
+#include "stats/summary.hpp"
 
 namespace gpuprobe {
 namespace {
 
 struct Way {
-  double time = std::numeric_limits<double>::infinity();
-  int undisturbed = 0;
-  bool always_contended = true;
+  std::vector<double> undisturbed;
+  std::vector<double> all;
 
-  // A disturbed trial can seem quick too, since it finds the caches in another state.
-  void add(const Reading& trial) {
-    always_contended = always_contended && trial.contended;
-    if (!trial.interrupted && !trial.contended) {
-      time = ++undisturbed == 1 ? trial.value : std::min(time, trial.value);
-    } else if (undisturbed == 0) {
-      time = std::min(time, trial.value);
-    }
+  // Not the least: a spoiled trial can seem quick too, since it finds the caches in another state.
+  [[nodiscard]] double time() const {
+    return stats::median(undisturbed.empty() ? all : undisturbed);
+  }
+
+  [[nodiscard]] bool settled() const {
+    constexpr double agreement = 1.02;
+    if (all.size() != 2 || undisturbed.size() != 2) return undisturbed.size() >= 3;
+    return std::ranges::max(all) <= agreement * std::ranges::min(all);
   }
 };
 
@@ -26,14 +27,22 @@ struct Way {
 
 Pick pick_quickest(int most_rounds, const std::function<std::vector<Reading>()>& try_each) {
   std::vector<Way> ways;
-  for (int round = 0; round < most_rounds; ++round) {
+  bool contended = false;
+  bool settled = false;
+  for (int round = 0; round < most_rounds && !settled; ++round) {
     const std::vector<Reading> trials = try_each();
     ways.resize(trials.size());
-    for (std::size_t i = 0; i < trials.size(); ++i) ways[i].add(trials[i]);
-    if (std::ranges::all_of(ways, [](const Way& way) { return way.undisturbed >= 2; })) break;
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      const Reading& trial = trials[i];
+      ways[i].all.push_back(trial.value);
+      if (!trial.interrupted && !trial.contended) ways[i].undisturbed.push_back(trial.value);
+      contended = contended || trial.contended;
+    }
+    settled = std::ranges::all_of(ways, &Way::settled);
   }
-  return {static_cast<std::size_t>(std::ranges::min_element(ways, {}, &Way::time) - ways.begin()),
-          std::ranges::any_of(ways, &Way::always_contended)};
+  const auto quickest = std::ranges::min_element(ways, {}, &Way::time);
+  return {static_cast<std::size_t>(quickest - ways.begin()), quickest->time(),
+          contended && !settled};
 }
 
 }  // namespace gpuprobe

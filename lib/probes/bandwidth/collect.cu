@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "cuda/instruments.hpp"
 #include "kernels/stream.hpp"
@@ -29,6 +30,31 @@ Series sample_writer(Gpu& gpu, const Sampling& sampling, const Region& written, 
   return series;
 }
 
+// A shape's pace can differ by 5% with what L2 holds, which other work changes. So the figure has
+// to bear out the trials that chose the shape, or both are taken again.
+Series sample_copy(Gpu& gpu, const Sampling& sampling, const Region& all, std::size_t window) {
+  constexpr int attempts = 3;
+  constexpr double agreement = 0.03;
+  const Region from = all.part(0, all.bytes / 2);
+  const Region to{all.data + from.bytes, from.bytes, from.salt};
+  const std::size_t half = window / 2;
+  for (int attempt = 1;; ++attempt) {
+    const auto shape = kernels::fastest_copy(gpu, from, to, half);
+    kernels::write_once(gpu, {to.data, to.bytes, ~to.salt}, gpu.records());  // undoes the trials
+    Series series = sample_writer(gpu, sampling, to, half, 2, [&](std::size_t n, Record* record) {
+      kernels::copy_with(gpu, shape.choice, from.window(n, half), to.window(n, half).data, record);
+    });
+    if (shape.contended) add_flag(series.flags, flag::contended);
+    const double in_trials = 2.0 * half / shape.nanoseconds;
+    const bool borne_out = std::abs(measure(series).value / in_trials - 1) <= agreement;
+    if (borne_out || !series.flags.empty() || gpu.facts().instrumented) return series;
+    if (attempt == attempts || gpu.pacer().stop_reason() != nullptr) {
+      add_flag(series.flags, flag::unstable);
+      return series;
+    }
+  }
+}
+
 void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
   const Sampling& sampling = plan.options.sampling;
   const std::size_t window = plan.window_bytes;
@@ -43,16 +69,7 @@ void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
   if (loads.contended) add_flag(read.flags, flag::contended);
   samples.add("dram.read", std::move(read));
 
-  const Region from = all.part(0, all.bytes / 2);
-  const Region to{all.data + from.bytes, from.bytes, from.salt};
-  const auto shape = kernels::fastest_copy(gpu, from, to, window / 2);
-  kernels::write_once(gpu, {to.data, to.bytes, ~to.salt}, gpu.records());  // undoes the trials
-  Series copy = sample_writer(gpu, sampling, to, window / 2, 2, [&](std::size_t n, Record* record) {
-    kernels::copy_with(gpu, shape.choice, from.window(n, window / 2), to.window(n, window / 2).data,
-                       record);
-  });
-  if (shape.contended) add_flag(copy.flags, flag::contended);
-  samples.add("dram.copy", std::move(copy));
+  samples.add("dram.copy", sample_copy(gpu, sampling, all, window));
 
   const Region fresh{all.data, all.bytes, all.salt + 1};
   samples.add("dram.write",

@@ -31,11 +31,18 @@ struct Script {
 }  // namespace
 
 TEST_CASE("on a quiet card two rounds pick the quickest way") {
-  Script script{{{{105}, {180}, {103}}, {{105}, {100}, {103}}}};
+  Script script{{{{105}, {101}, {103}}, {{105}, {100}, {103}}}};
   const Pick pick = script.pick();
   CHECK(pick.index == 1);
   CHECK_FALSE(pick.contended);
+  CHECK(pick.time == 100.5);
   CHECK(script.played == 2);
+}
+
+TEST_CASE("a third round outvotes a trial that was spoiled unseen") {
+  Script script{{{{95}, {180}}, {{105}, {100}}}};
+  CHECK(script.pick().index == 1);
+  CHECK(script.played == 3);
 }
 
 TEST_CASE("disturbed trials are taken again, and do not count however quick") {
@@ -43,13 +50,16 @@ TEST_CASE("disturbed trials are taken again, and do not count however quick") {
   const Pick pick = script.pick();
   CHECK(pick.index == 1);
   CHECK_FALSE(pick.contended);
-  CHECK(script.played == 4);
+  CHECK(script.played == 5);
 }
 
-TEST_CASE("a pick is in doubt only if another stream was always there") {
+TEST_CASE("a pick is in doubt only if another stream left too few trials") {
   Script shared{{{contended(150), contended(140)}}};
   CHECK(shared.pick().contended);
   CHECK(shared.played == 6);
+
+  // One clear round may hide a burst.
+  CHECK(Script{{{{105}, {190}}, {contended(150), contended(140)}}}.pick().contended);
 
   const Pick late = Script{{{interrupted(105), interrupted(100)}}}.pick();
   CHECK(late.index == 1);
