@@ -114,12 +114,13 @@ Watched between_roll_calls(Gpu& gpu, int records, const Enqueue& enqueue,
   const RollCall after(gpu, gpu.records() + after_at);
   gpu.download(copy.data(), gpu.records(), bytes);
 
+  const RollCall::Origin origin = before.origin(copy.data());
   return {{{copy.begin() + own_at, copy.end()},
            RollCall::clock_mhz(copy.data()),
            RollCall::clock_mhz(&copy[after_at])},
-          std::max({before.sighting(copy.data()),
-                    between ? between->sighting(&copy[between_at]) : Sighting::nobody,
-                    after.sighting(&copy[after_at])})};
+          std::max({before.sighting(copy.data(), origin),
+                    between ? between->sighting(&copy[between_at], origin) : Sighting::nobody,
+                    after.sighting(&copy[after_at], origin)})};
 }
 
 }  // namespace

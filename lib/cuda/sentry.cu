@@ -83,19 +83,26 @@ bool time_sliced(const Gpu& gpu) {
 }
 
 RollCall::RollCall(const Gpu& gpu, Record* records) {
-  const Clock::time_point began = Clock::now();
   launch(gpu.stream(), {}, spin, records, spin_ns);
   if (gpu.facts().instrumented) return;
   const auto blocks = static_cast<std::size_t>(gpu.facts().resident_blocks(roll_call_threads));
   launch(gpu.stream(), {blocks, roll_call_threads}, roll_call, records + 1);
-  enqueued_in_time_ = Clock::now() - began < std::chrono::nanoseconds{spin_ns};
+  enqueued_ = Clock::now();
 }
 
-Sighting RollCall::sighting(const Record* records) const {
+RollCall::Origin RollCall::origin(const Record* records) const {
+  return {records[0].end_ns - spin_ns, began_};
+}
+
+Sighting RollCall::sighting(const Record* records, const Origin& batch) const {
   if (records[1].extra != 0) return Sighting::others;
   if (records[1].end_ns <= records[0].end_ns + late_ns) return Sighting::nobody;
-  // A grid that the host enqueued late proves nothing by starting late.
-  return enqueued_in_time_ ? Sighting::others : Sighting::unsure;
+  // A grid that the host enqueued late proves nothing by starting late. A slow host is still in
+  // time while the card is busy with the batch's earlier launches.
+  const auto in_time = [&](const Origin& since) {
+    return enqueued_ - since.host < std::chrono::nanoseconds(records[0].end_ns - since.card_ns);
+  };
+  return in_time(origin(records)) || in_time(batch) ? Sighting::others : Sighting::unsure;
 }
 
 std::optional<double> RollCall::clock_mhz(const Record* records) {

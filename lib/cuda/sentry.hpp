@@ -28,12 +28,20 @@ class RollCall {
   // Enqueues it, with `record_count` zeroed records on the device.
   RollCall(const Gpu& gpu, Record* records);
 
-  // These take the same records, copied to the host.
-  [[nodiscard]] Sighting sighting(const Record* records) const;
+  // A time on the card, and a time on the host that is no later.
+  struct Origin {
+    u64 card_ns;
+    Clock::time_point host;
+  };
+
+  // These take the same records, copied to the host. `batch` is the first roll call's origin.
+  [[nodiscard]] Origin origin(const Record* records) const;
+  [[nodiscard]] Sighting sighting(const Record* records, const Origin& batch) const;
   [[nodiscard]] static std::optional<double> clock_mhz(const Record* records);
 
  private:
-  bool enqueued_in_time_ = false;
+  Clock::time_point began_ = Clock::now();
+  Clock::time_point enqueued_;
 };
 
 }  // namespace gpuprobe::cuda

@@ -30,8 +30,8 @@ Series sample_writer(Gpu& gpu, const Sampling& sampling, const Region& written, 
   return series;
 }
 
-// A shape's pace can differ by 5% with what L2 holds, which other work changes. So the figure has
-// to bear out the trials that chose the shape, or both are taken again.
+// The shapes' order can change after a burst of other work. So the figure has to bear out the
+// trials that chose its shape, or both are taken again.
 Series sample_copy(Gpu& gpu, const Sampling& sampling, const Region& all, std::size_t window) {
   constexpr int attempts = 3;
   constexpr double agreement = 0.03;
