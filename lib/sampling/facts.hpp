@@ -26,7 +26,7 @@ struct Facts {
   // Choose code paths by this.
   int kernel_architecture = 0;
   bool cooperative_launch = false;
-  bool instrumented = false;  // a profiler or sanitizer is attached
+  bool instrumented = false;        // a profiler or sanitizer is attached
   std::size_t available_bytes = 0;  // the largest buffer that can be had now
   std::optional<int> pcie_generation;
   std::optional<int> pcie_width;
