@@ -27,10 +27,14 @@ struct alignas(128) Record {
 
   [[nodiscard]] u64 start_ns() const { return ~inverted_start_ns; }
 
-  // Whether neither the host nor other work came between that launch and this one.
-  [[nodiscard]] bool follows(const Record& previous) const {
+  // Times it back to back with the launch before.
+  void start_at_end_of(const Record& previous) {
     constexpr u64 usual_pause_ns = 15'000;
-    return start_ns() <= previous.end_ns + usual_pause_ns;
+    if (start_ns() > previous.end_ns + usual_pause_ns) {
+      longest_gap_ns = ~u64{0};  // the host or other work came between
+    } else {
+      inverted_start_ns = ~previous.end_ns;
+    }
   }
 
   // From the first block's start to the last block's end. Bytes over this are GB/s.

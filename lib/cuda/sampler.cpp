@@ -51,21 +51,12 @@ std::optional<double> own_clock(const Gpu& gpu, const Record& record) {
   return 1e3 * static_cast<double>(record.clock_cycles) / nanoseconds;
 }
 
-void start_at_end_of(const Record& previous, Record& record) {
-  if (record.follows(previous)) {
-    record.inverted_start_ns = ~previous.end_ns;
-  } else {
-    record.longest_gap_ns = ~u64{0};
-  }
-}
-
 std::vector<Reading> take_kernels(Gpu& gpu, const KernelFigure& figure, int count) {
   // Launches that are not counted lead the batch and, if it may not pause, its second half too.
   const int first = figure.warm_up || figure.back_to_back ? 1 : 0;
-  const bool halved = count > 1;
-  const int middle = first + (halved ? count / 2 : count);
-  const int resumed = middle + (halved && figure.back_to_back ? 1 : 0);
-  const int launches = resumed + first + count - middle;
+  const bool warms_again = figure.back_to_back && count > 1;
+  const int middle = first + std::max(count / 2, 1);
+  const int launches = first + count + (warms_again ? 1 : 0);
   const auto part = [&figure](int from, int to) -> Enqueue {
     if (from == to) return {};
     return [&figure, from, to](Record* records) {
@@ -77,9 +68,9 @@ std::vector<Reading> take_kernels(Gpu& gpu, const KernelFigure& figure, int coun
   for (int i = 0; i < launches; ++i) {
     Record& record = batch.records[i];
     verify(record.end_ns != 0, "a kernel's record of its end");
-    if (figure.back_to_back && i > 0) start_at_end_of(batch.records[i - 1], record);
+    if (figure.back_to_back && i > 0) record.start_at_end_of(batch.records[i - 1]);
     const double value = figure.value(record);
-    if (i < first || (i >= middle && i < resumed)) continue;
+    if (i < first || (warms_again && i == middle)) continue;
     const bool interrupted = record.longest_gap_ns > figure.tolerated_gap_ns;
     const std::optional<double> clock = interrupted ? std::nullopt : own_clock(gpu, record);
     readings.push_back({value, clock ? clock : nearest_clock(batch, i, launches), interrupted,

@@ -126,13 +126,10 @@ Fastest<Choice> fastest(Gpu& gpu, const std::array<Choice, count>& choices, Laun
     });
     std::vector<Reading> trials;
     for (std::size_t i = 1; i <= count; ++i) {
-      const Record& record = batch.records[i];
-      const Record& previous = batch.records[i - 1];
-      const bool follows = record.follows(previous);
-      trials.push_back(
-          {follows ? static_cast<double>(record.end_ns - previous.end_ns) : record.nanoseconds(),
-           std::nullopt, !follows || record.longest_gap_ns > cuda::interruption_ns,
-           batch.contended});
+      Record record = batch.records[i];
+      record.start_at_end_of(batch.records[i - 1]);
+      trials.push_back({record.nanoseconds(), std::nullopt,
+                        record.longest_gap_ns > cuda::interruption_ns, batch.contended});
     }
     return trials;
   });

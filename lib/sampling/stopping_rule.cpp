@@ -28,13 +28,9 @@ std::optional<double> median_clock(const std::vector<Reading>& readings) {
   return stats::median(clocks);
 }
 
-bool alone(const Reading& reading) {
-  return !reading.interrupted && !reading.contended;
-}
-
 std::vector<Reading> taken_alone(const std::vector<Reading>& readings) {
   std::vector<Reading> kept;
-  std::copy_if(readings.begin(), readings.end(), std::back_inserter(kept), alone);
+  std::ranges::copy_if(readings, std::back_inserter(kept), &Reading::alone);
   return kept;
 }
 
@@ -68,7 +64,7 @@ int StoppingRule::wanted() const {
   const std::vector<Reading> kept = undisturbed();
   if (stable(kept)) return 0;
   const int taken = static_cast<int>(readings_.size());
-  const bool never_alone = std::none_of(readings_.begin(), readings_.end(), alone);
+  const bool never_alone = std::ranges::none_of(readings_, &Reading::alone);
   if (never_alone && taken >= std::max(4 * sampling_.min_samples, 8)) return 0;
   const int missing = sampling_.min_samples - static_cast<int>(kept.size());
   return std::min(missing > 0 ? missing : std::max(2, taken / 2), sampling_.max_samples - taken);

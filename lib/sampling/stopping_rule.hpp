@@ -14,6 +14,8 @@ struct Reading {
   std::optional<double> clock_mhz;
   bool interrupted = false;  // another process had the card during it
   bool contended = false;    // another stream had part of the card around it
+
+  [[nodiscard]] bool alone() const { return !interrupted && !contended; }
 };
 
 // Throws Error(invalid_argument) for a rule that could never be met.

@@ -35,7 +35,7 @@ Pick pick_quickest(int most_rounds, const std::function<std::vector<Reading>()>&
     for (std::size_t i = 0; i < trials.size(); ++i) {
       const Reading& trial = trials[i];
       ways[i].all.push_back(trial.value);
-      if (!trial.interrupted && !trial.contended) ways[i].undisturbed.push_back(trial.value);
+      if (trial.alone()) ways[i].undisturbed.push_back(trial.value);
       contended = contended || trial.contended;
     }
     settled = std::ranges::all_of(ways, &Way::settled);
