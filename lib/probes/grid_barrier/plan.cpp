@@ -87,7 +87,7 @@ Point point(const GridBarrierProbe& options, BarrierKind kind, int grid_size, in
   point.tolerated_gap_us = std::clamp(3 * in_a_place * each_us, 150.0, 1000.0);
   Sampling& sampling = point.sampling;
   int needed = (options.iterations + point.rounds - 1) / point.rounds;
-  // A third of a cluster's samples are some 5% slow, and a few of those can agree by chance.
+  // Some of a cluster's samples are about 5% slow, and a few of those can agree by chance.
   if (kind == BarrierKind::cluster && needed > 1) needed = std::max(needed, 31);
   if (needed > sampling.min_samples) {
     // The options' limits apply on top of what the iterations take.
