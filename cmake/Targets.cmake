@@ -1,4 +1,5 @@
 # How the project's targets are declared.
+include(${CMAKE_CURRENT_LIST_DIR}/Unity.cmake)
 
 # Language levels and warnings for one of our own targets. Nothing here reaches a consumer.
 function(gpuprobe_configure target)
@@ -12,6 +13,10 @@ function(gpuprobe_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
     # GCC 12 sees an overlap inside std::string's operator+ (its bug 105329).
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+  endif()
+  if(CMAKE_UNITY_BUILD)
+    # At the end of the folder, when the target has all its sources and they have their properties.
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL gpuprobe_batch_sources ${target})")
   endif()
 endfunction()
 

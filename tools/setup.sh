@@ -3,6 +3,7 @@
 # They source it from the project's root. All that it prints goes to standard error.
 
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+build=${GPUPROBE_BUILD_FOLDER:-build}
 unpacked=$PWD/build/unpacked
 from_conda=$PWD/build/conda
 PATH=$PATH:$unpacked/usr/bin:$from_conda/ruff/bin
@@ -136,7 +137,7 @@ set_up_tests() {
   ((${#packages[@]} == 0)) || say "Tests that need these will be skipped: ${packages[*]}"
 }
 
-# Configures build/ for the cards in this machine, unless CUDAARCHS names others.
+# Configures the build folder for the cards in this machine, unless CUDAARCHS names others.
 configure() {
-  cmake -S . -B build "-DCMAKE_CUDA_ARCHITECTURES=${CUDAARCHS:-native}" "$@" >&2
+  cmake -S . -B "$build" "-DCMAKE_CUDA_ARCHITECTURES=${CUDAARCHS:-native}" "$@" >&2
 }

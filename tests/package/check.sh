@@ -114,7 +114,7 @@ check_deb() {
 }
 
 # Fetches a snapshot of the working tree, which need not be committed or a repository at all.
-# It builds the whole library again, so it does so as cheaply as it can.
+# It builds the whole library again, so it does so as cheaply as it can: see CMakeLists.txt.
 check_subproject() {
   need git
   mkdir repository
@@ -122,9 +122,9 @@ check_subproject() {
   GIT_CONFIG_GLOBAL=/dev/null bash -ec 'cd repository; git init -q -b main; git add .
     git -c user.name=test -c user.email=test@example.invalid commit -q -m Snapshot'
   "$CMAKE" -S "$here/parent" -B build -DREPOSITORY="file://$work/repository" \
-    -DCMAKE_CUDA_ARCHITECTURES=75-virtual -C "$BINARY_DIR/tests/package/dependencies.cmake"
+    -C "$BINARY_DIR/tests/package/dependencies.cmake"
   [[ $("$CTEST" --test-dir build -N) == *"Total Tests: 0"* ]] || fail "added tests to its parent"
-  "$CMAKE" --build build --parallel "$jobs"
+  CCACHE_BASEDIR=$work/build "$CMAKE" --build build --parallel "$jobs"
   build/uses_gpuprobe
   build/uses_gpuprobe_static
   "$CMAKE" --install build --prefix installed
