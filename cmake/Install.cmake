@@ -8,6 +8,8 @@ install(TARGETS gpuprobe gpuprobe_static gpuprobe_grid_barrier_header EXPORT gpu
 install(TARGETS gpuprobe_abi1)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gpuprobe TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/deploy DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuprobe
+  USE_SOURCE_PERMISSIONS)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuprobe)
 set(generated ${PROJECT_BINARY_DIR}/install-files)

@@ -9,4 +9,6 @@ install(PROGRAMS $<TARGET_FILE:gpuprobe> DESTINATION gpuprobe/lib
 
 if(SKBUILD)
   install(TARGETS gpuprobe_cli RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} ${component})
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/deploy DESTINATION ${SKBUILD_DATA_DIR}/share/gpuprobe
+    USE_SOURCE_PERMISSIONS ${component})
 endif()

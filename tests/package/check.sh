@@ -93,10 +93,11 @@ check_pkg_config() {
 check_contents() {
   local file
   for file in include/gpuprobe/gpuprobe.hpp "libgpuprobe.so.$SOVERSION" libgpuprobe.so.1 libgpuprobe.a \
-    gpuprobeConfig.cmake gpuprobe.pc LICENSE bin/gpuprobe; do
+    gpuprobeConfig.cmake gpuprobe.pc LICENSE bin/gpuprobe deploy/prometheus/alerts.yml; do
     [[ -n $(find "$1" -path "*/$file") ]] || fail "the package has no $file"
   done
   [[ $("$1/bin/gpuprobe" --version) == *"$VERSION"* ]] || fail "its command does not run"
+  [[ -x $1/share/gpuprobe/deploy/slurm/gpuprobe-drain ]] || fail "its Slurm script cannot be run"
 }
 
 check_archive() {

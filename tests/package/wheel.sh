@@ -23,6 +23,7 @@ environment/bin/python -m pytest -q -rs -p no:cacheprovider "$root/tests/host/py
 version=$(environment/bin/python -c 'import gpuprobe; print(gpuprobe.__version__)')
 [[ $wheel == *-$version-* && $(environment/bin/gpuprobe --version) == *"$version"* ]] ||
   die "The wheel, its package and its command differ in their version."
+diff -r "$root/deploy" environment/share/gpuprobe/deploy
 
 package=$(echo environment/lib/*/site-packages/gpuprobe)
 ruff check --no-cache --no-force-exclude --config "$root/ruff.toml" "$package"/*.py
