@@ -209,6 +209,10 @@ GPUPROBE_API gpuprobe_status gpuprobe_load_reports(const char* path, gpuprobe_re
 /** Frees a report. Null is allowed. */
 GPUPROBE_API void gpuprobe_report_free(gpuprobe_report* report);
 
+/** Reads a file of one baseline or many. Given as `baseline` below, it stands for the card's own or
+ * else its model's, as gpuprobe::Baselines chooses. Anywhere else it is the file's first report. */
+GPUPROBE_API gpuprobe_status gpuprobe_baselines_load(const char* path, gpuprobe_report** baseline);
+
 /** Profiles a card, scans its memory and judges it, in a session of its own. Each of `where`,
  * `baseline` and `options` may be null. */
 GPUPROBE_API gpuprobe_status gpuprobe_check_device(const gpuprobe_options* where,

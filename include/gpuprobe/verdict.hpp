@@ -133,6 +133,28 @@ struct Comparison {
 GPUPROBE_API Comparison compare(const Report& baseline, const Report& report,
                                 const Tolerances& tolerances = {});
 
+/// Baselines for many cards and models, of which each card is held to one.
+class GPUPROBE_API Baselines {
+ public:
+  /// None.
+  Baselines() = default;
+
+  /// A report with a UUID stands for that card, and one without, such as FleetGroup::baseline, for
+  /// its model. Where the reports hold several cards of a model, their medians stand for it too.
+  explicit Baselines(std::vector<Report> reports);
+
+  /// Whether there are none.
+  [[nodiscard]] bool empty() const noexcept { return reports_.empty(); }
+
+  /// The card's own baseline, or else its model's, in the report's mode if there is one; of equals,
+  /// the newest. With neither it is another model's, against which a verdict is inconclusive.
+  /// @throws Error with `invalid_argument` if there are none.
+  [[nodiscard]] const Report& choose(const Report& report) const;
+
+ private:
+  std::vector<Report> reports_;  // of equals, the later is preferred
+};
+
 /// What a check held the card to, beside its own limits and consistency.
 enum class CheckBasis {
   baseline,    ///< The caller's baseline.
@@ -158,6 +180,7 @@ struct CheckOptions {
   /// Measure a quick profile and scan no memory; judge only the figures that such a profile has.
   /// Against a baseline of another mode, strict tolerances are 0.02 wider.
   bool quick = false;
+  Baselines baselines{};  ///< To choose from, unless `baseline` is set.
 };
 
 /// Judges a card by its report. check_device() in check.hpp measures one first.
@@ -202,6 +225,7 @@ struct FleetResult {
 };
 
 /// The largest group's medians, to save and to use with compare() and check_report().
+/// save_baselines() in verdict_io.hpp saves every group's.
 /// @throws Error with `invalid_report` if that group has no sound figure, as when all its cards
 /// were busy.
 GPUPROBE_API Report make_baseline(const FleetResult& fleet);
@@ -222,6 +246,10 @@ class GPUPROBE_API Fleet {
   /// An empty fleet.
   /// @throws Error as compare() does.
   explicit Fleet(const Tolerances& tolerances = {});
+
+  /// An empty fleet, each of whose cards will also be compared with its baseline, if there are any.
+  /// @throws Error as compare() does.
+  Fleet(const Tolerances& tolerances, Baselines baselines);
 
   /// Forgets the reports.
   ~Fleet();

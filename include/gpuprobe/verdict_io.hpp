@@ -58,4 +58,20 @@ GPUPROBE_API std::string to_prometheus(const FleetResult& fleet);
 GPUPROBE_API std::vector<CheckResult> parse_checks(std::string_view text,
                                                    const std::string& source = "the text");
 
+/// Writes the medians of each group that has sound figures. The file is replaced whole or not at
+/// all. To load_report() it is make_baseline()'s report, and load_baselines() finds the others too.
+/// @throws Error with `io`, or as make_baseline() does.
+GPUPROBE_API void save_baselines(const FleetResult& fleet, const std::string& path);
+
+/// The baselines in a text: any number of reports, and of what save_baselines() wrote.
+/// @param text As for parse_reports().
+/// @param source What to call the text in an error message.
+/// @throws Error as parse_reports() does.
+GPUPROBE_API Baselines parse_baselines(std::string_view text,
+                                       const std::string& source = "the text");
+
+/// The baselines in a file.
+/// @throws Error as load_reports() does.
+GPUPROBE_API Baselines load_baselines(const std::string& path);
+
 }  // namespace gpuprobe

@@ -9,7 +9,9 @@
 #include "render/race.hpp"
 #include "render/trend.hpp"
 #include "report/json_encode.hpp"
+#include "report/json_parse.hpp"
 #include "support/codes.hpp"
+#include "support/file.hpp"
 
 namespace gpuprobe {
 namespace {
@@ -253,6 +255,16 @@ std::string to_json(const Peaks& peaks, JsonLayout layout) {
                   object({{"card", identity(peaks.report)},
                           {"bandwidth", encode_peak(peaks.bandwidth, "GB/s")},
                           {"throughput", throughput}}));
+}
+
+void save_baselines(const FleetResult& fleet, const std::string& path) {
+  json::Value largest = json::encode(make_baseline(fleet));
+  for (std::size_t i = 1; i < fleet.groups.size(); ++i) {
+    const Report& medians = fleet.groups[i].baseline;
+    if (medians.metrics.empty()) continue;
+    largest[std::string(json::other_baselines)].push_back(json::encode(medians));
+  }
+  file::replace(path, json::print(largest, JsonLayout::indented));
 }
 
 }  // namespace gpuprobe

@@ -50,7 +50,8 @@ void replace(Tree& place, Tree value) {
 // nothing of a broken one, and let the later of two equal keys win.
 class Builder {
  public:
-  Builder(Parsed& parsed, std::vector<Report>& reports) : parsed_(parsed), reports_(reports) {}
+  Builder(Parsed& parsed, std::vector<Report>& reports, OtherBaselines others)
+      : parsed_(parsed), reports_(reports), takes_others_(others == OtherBaselines::taken) {}
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
   ~Builder() { release(root_); }
@@ -78,10 +79,12 @@ class Builder {
 
   // A report may be an element of an array, or a member of a verdict or of a log's record.
   bool end_object() {
-    if (outermost_report() != open_.end() - 1) return close();
-    reports_.resize(open_.back().reports_before);  // what came before its "format" is its own
+    if (outermost_report() != open_.end() - 1 && !is_other_baseline()) return close();
+    const std::size_t before = open_.back().reports_before;
+    if (!takes_others_) reports_.resize(before);  // what came before its "format" is its own
     try {
-      reports_.push_back(decode(*open_.back().value));
+      reports_.insert(reports_.begin() + static_cast<std::ptrdiff_t>(before),
+                      decode(*open_.back().value));
     } catch (const Error& error) {
       const std::string where = path(open_.begin(), open_.end() - 1);
       return stop(Status::bad_report, (where.empty() ? "" : "in " + where + ", ") + error.what());
@@ -178,6 +181,11 @@ class Builder {
     return false;
   }
 
+  [[nodiscard]] bool is_other_baseline() const {
+    return takes_others_ && open_.size() > 2 && open_.back().is_report &&
+           open_[open_.size() - 3].step == Step(other_baselines);
+  }
+
   Depth outermost_report() { return std::ranges::find(open_, true, &Open::is_report); }
 
   static std::string path(Depth first, Depth last) {
@@ -188,6 +196,7 @@ class Builder {
 
   Parsed& parsed_;
   std::vector<Report>& reports_;
+  bool takes_others_;
   Tree root_;
   std::vector<Open> open_;
   std::size_t values_ = 0;
@@ -195,7 +204,7 @@ class Builder {
 
 }  // namespace
 
-Parsed parse(std::string_view text, std::vector<Report>& reports) {
+Parsed parse(std::string_view text, std::vector<Report>& reports, OtherBaselines others) {
   // The parser converts numbers with strtod(), which heeds the thread's locale.
   static const locale_t classic = newlocale(LC_ALL_MASK, "C", nullptr);
   const std::unique_ptr<std::remove_pointer_t<locale_t>, locale_t (*)(locale_t)> restore(
@@ -203,7 +212,7 @@ Parsed parse(std::string_view text, std::vector<Report>& reports) {
   Input input(text);
   std::istream stream(&input);
   Parsed parsed;
-  Builder builder(parsed, reports);
+  Builder builder(parsed, reports, others);
   Tree::sax_parse(stream, &builder, Tree::input_format_t::json, /*strict=*/false);
   if (parsed.status != Parsed::Status::broken) parsed.stopped_at = input.position();
   return parsed;

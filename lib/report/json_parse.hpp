@@ -26,7 +26,13 @@ struct Parsed {
   std::string path;               // to the break, from the report that it is in
 };
 
+// The member in which a fleet's baseline holds those of its other groups. Only a reader of
+// baselines takes them, so that to any other the document is one report.
+inline constexpr std::string_view other_baselines = "other_baselines";
+enum class OtherBaselines { passed_over, taken };
+
 // Appends to `reports`. The text begins with a bracket or a brace, and may go on after the value.
-Parsed parse(std::string_view text, std::vector<Report>& reports);
+Parsed parse(std::string_view text, std::vector<Report>& reports,
+             OtherBaselines others = OtherBaselines::passed_over);
 
 }  // namespace gpuprobe::json

@@ -2,6 +2,8 @@
 //
 // One pass: JSON is parsed wherever it could begin, and the search goes on from where the parser
 // stopped. Whatever looks like a part of a report and is not a whole one is an error.
+#include "report/reader.hpp"
+
 #include <algorithm>
 #include <gpuprobe/error.hpp>
 #include <gpuprobe/report_io.hpp>
@@ -31,8 +33,8 @@ std::string_view trim_back(std::string_view text) {
 
 class Finder {
  public:
-  Finder(std::string_view text, const std::string& source)
-      : text_(trim_back(text)), source_(text::printable(source)) {
+  Finder(std::string_view text, const std::string& source, json::OtherBaselines others)
+      : text_(trim_back(text)), source_(text::printable(source)), others_(others) {
     if (text_.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
   }
 
@@ -67,7 +69,7 @@ class Finder {
   // Takes the reports from the JSON value at `start`, and returns where to search on.
   std::size_t take(std::size_t start) {
     const std::size_t before = reports_.size();
-    const json::Parsed parsed = json::parse(text_.substr(start), reports_);
+    const json::Parsed parsed = json::parse(text_.substr(start), reports_, others_);
     const std::size_t stop = start + parsed.stopped_at;
     if (parsed.status == Status::over_limit) fail(stop, parsed.fault);
     if (parsed.status == Status::bad_report) fail(start, parsed.fault, ", in the JSON from line ");
@@ -128,6 +130,7 @@ class Finder {
 
   std::string_view text_;
   std::string source_;
+  json::OtherBaselines others_;
   std::vector<Report> reports_;
   std::size_t accounted_ = 0;  // the end of the last JSON that held a report
 };
@@ -141,14 +144,23 @@ Report only(std::vector<Report> reports, const std::string& source) {
   return std::move(reports.front());
 }
 
-}  // namespace
-
-std::vector<Report> parse_reports(std::string_view text, const std::string& source) try {
+std::vector<Report> find_reports(std::string_view text, const std::string& source,
+                                 json::OtherBaselines others) try {
   file::require_readable_size(text.size(), source);
   const std::optional<std::string> recoded = recode_to_utf8(text, source);
-  return Finder(recoded ? *recoded : text, source).find_all();
+  return Finder(recoded ? *recoded : text, source, others).find_all();
 } catch (const std::bad_alloc&) {
   throw file::too_large_for_memory(source);
+}
+
+}  // namespace
+
+std::vector<Report> parse_reports(std::string_view text, const std::string& source) {
+  return find_reports(text, source, json::OtherBaselines::passed_over);
+}
+
+std::vector<Report> parse_with_other_baselines(std::string_view text, const std::string& source) {
+  return find_reports(text, source, json::OtherBaselines::taken);
 }
 
 Report from_json(std::string_view text) {

@@ -31,9 +31,12 @@ void fit_to_quick(const Report& report, Report& baseline, Tolerances& tolerances
 CheckResult check_report(const Report& report, const CheckOptions& options) {
   verdict::validate(options.tolerances);
   CheckResult result{.findings = verdict::health_findings(report), .report = report};
-  result.baseline = options.baseline ? options.baseline : verdict::recording_for(report);
-  if (result.baseline)
-    result.basis = options.baseline ? CheckBasis::baseline : CheckBasis::recording;
+  result.baseline = options.baseline;
+  if (!result.baseline && !options.baselines.empty())
+    result.baseline = options.baselines.choose(report);
+  const bool given = result.baseline.has_value();
+  if (!given) result.baseline = verdict::recording_for(report);
+  if (result.baseline) result.basis = given ? CheckBasis::baseline : CheckBasis::recording;
 
   // What kept a card from being measured at all says enough.
   if (!report.metrics.empty() || verdict::conclude(result.findings) == Verdict::pass) {
@@ -58,8 +61,7 @@ CheckResult check_report(const Report& report, const CheckOptions& options) {
       Comparison comparison = compare(*result.baseline, report, tolerances);
       // A recording lacks the figures that a user adds, and those that do not hold for this card.
       std::erase_if(comparison.findings, [&](const Finding& found) {
-        return !options.baseline && found.reason == finding::missing &&
-               report.metrics.contains(found.metric);
+        return !given && found.reason == finding::missing && report.metrics.contains(found.metric);
       });
       verdict::merge(result.findings, comparison.findings);
       result.changes = std::move(comparison.changes);

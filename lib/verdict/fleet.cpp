@@ -58,14 +58,19 @@ struct Fleet::State {
   };
 
   Tolerances tolerances;
+  Baselines baselines;
   Inventory inventory;
   std::map<std::string, Members> groups;  // by name
   verdict::Findings failures;
 };
 
-Fleet::Fleet(const Tolerances& tolerances) : state_(std::make_unique<State>()) {
+Fleet::Fleet(const Tolerances& tolerances) : Fleet(tolerances, {}) {}
+
+Fleet::Fleet(const Tolerances& tolerances, Baselines baselines)
+    : state_(std::make_unique<State>()) {
   verdict::validate(tolerances);
   state_->tolerances = tolerances;
+  state_->baselines = std::move(baselines);
 }
 
 Fleet::~Fleet() = default;
@@ -90,6 +95,11 @@ void Fleet::add(const Report& report, const std::string& source) {
     if (unix_seconds(report.environment.time) < known.time) return;
     known = entry_of(report, source, group);
     known.card.reports = reports;
+  }
+  group.has_baselines = !state_->baselines.empty();
+  if (group.has_baselines) {
+    verdict::merge(group.entries[index].card.findings,
+                   compare(state_->baselines.choose(report), report, state_->tolerances).findings);
   }
   if (group.entries.size() < Group::quorum) {
     group.whole[index] = report;

@@ -199,7 +199,7 @@ class Judge {
     for (const Sample& sample : held) distribution.values[sample.card] = sample.cell->figure.value;
     const bool strict = kind.metric_class == MetricClass::strict;
     if (sound.size() < Group::quorum) {
-      if (!strict || !has_quorum()) return;
+      if (!strict || !has_quorum() || group_.has_baselines) return;
       for (const Sample& sample : sound) {
         result_.cards[sample.card].findings.push_back(
             {.reason = finding::too_few_cards,
@@ -247,7 +247,12 @@ class Judge {
 
   void finish_card(std::size_t index) {
     FleetCard& card = result_.cards[index];
-    if (!has_quorum()) {
+    if (!has_quorum() && group_.has_baselines) {
+      card.findings.push_back({Verdict::pass, finding::too_few_cards, "",
+                               static_cast<double>(order_.size()), Group::quorum, "count",
+                               "There are too few such cards to judge them by each other, so this "
+                               "one is held to its baseline alone."});
+    } else if (!has_quorum()) {
       const CheckResult check = check_report(group_.whole.at(order_[index]), {{}, tolerances_});
       const bool recorded = check.basis == CheckBasis::recording;
       if (recorded) card.findings = check.findings;
@@ -258,7 +263,7 @@ class Judge {
                (recorded ? ", so this one is held to the built-in recording." : ".")});
     } else {
       merge(card.findings, setup_findings(entry_of(index).setup, usual_, "the group's"));
-      if (!judged_[index] && conclude(card.findings) == Verdict::pass) {
+      if (!judged_[index] && !group_.has_baselines && conclude(card.findings) == Verdict::pass) {
         card.findings.push_back(
             {.reason = finding::missing, .message = "It has no figure that can be judged."});
       }

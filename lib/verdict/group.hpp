@@ -43,6 +43,7 @@ struct Group {
   std::map<std::pair<std::string, std::string>, Column> columns;  // by name and method
   std::vector<Entry> entries;
   std::map<std::size_t, Report> whole;  // by entry, while the group lacks a quorum
+  bool has_baselines = false;           // whether each entry has been compared with one
 };
 
 FleetGroup judge_group(const Group& group, const Tolerances& tolerances);

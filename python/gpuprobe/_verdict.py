@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any, Union
 
 from ._errors import InvalidArgumentError
-from ._library import Handle, encode_options, make
-from ._report import ReportOrPath, ResultWithReport, as_report
+from ._library import Handle, encode, encode_options, make
+from ._report import Report, ReportOrPath, ResultWithReport, as_report
 from ._sessions import Place
 
 Tolerance = Union[str, float, Mapping[str, Union[str, float]], None]
@@ -31,6 +31,12 @@ class Verdict(ResultWithReport):
         return list(self.to_dict()["changes"])
 
 
+def _baselines(baseline: ReportOrPath) -> Handle:
+    if isinstance(baseline, Report):
+        return baseline._handle
+    return make("report", "baselines_load", encode(baseline))
+
+
 def check(
     report: ReportOrPath | None = None,
     *,
@@ -43,11 +49,12 @@ def check(
 ) -> Verdict:
     """Whether a card is healthy: by its report, or else by a new profile and a scan of free memory.
 
-    `baseline` is by default a built-in recording of the same kind of card, if there is one.
+    `baseline` is by default a built-in recording of the same kind of card, if there is one. Of a
+    file that holds many, the card is held to its own, or else to its model's.
     `tolerance` is as for compare().
     """
-    expected = None if baseline is None else as_report(baseline)
-    pointer = None if expected is None else expected._handle.pointer
+    expected = None if baseline is None else _baselines(baseline)
+    pointer = None if expected is None else expected.pointer
     if report is None:
         place = Place(device, stream, workspace, limits)
         options = encode_options({"tolerance": tolerance, **limits})
@@ -60,10 +67,10 @@ def check(
 
 
 def compare(baseline: ReportOrPath, report: ReportOrPath, *, tolerance: Tolerance = None) -> Verdict:
-    """Judges each metric of a report against a baseline. Needs no GPU.
+    """Judges each metric of a report against a baseline, chosen as for check(). Needs no GPU.
 
     `tolerance` is how much worse fails, as the command takes it: "2%", or {"launch": "50%"}.
     """
-    expected, judged = as_report(baseline), as_report(report)
+    expected, judged = _baselines(baseline), as_report(report)
     options = encode_options({"tolerance": tolerance})
-    return Verdict(make("result", "compare", expected._handle.pointer, judged._handle.pointer, options))
+    return Verdict(make("result", "compare", expected.pointer, judged._handle.pointer, options))

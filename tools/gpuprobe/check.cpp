@@ -21,8 +21,8 @@ class Check {
   Options options() {
     const Options own = {
         {"--baseline", "FILE",
-         "The report to hold the card to. By default a built-in recording of the same kind of "
-         "card, else only the card's own limits",
+         "The report to hold the card to; of several, its own or else its model's. By default a "
+         "built-in recording of the same kind of card, else only the card's own limits",
          store(baseline_, parse_path)},
         {"-r,--report", "FILE", "Judge the saved reports in this file, and measure nothing",
          store(saved_, parse_path)},
@@ -38,7 +38,7 @@ class Check {
     output_.require_writable({baseline_, saved_});
     Status status = Status::done;
     try {
-      if (!baseline_.empty()) options_.baseline = read_report(baseline_);
+      options_.baselines = read_baselines(baseline_);
       status = saved_.empty() ? measure() : judge_saved();
     } catch (const std::exception& error) {
       note_no_verdict(error.what());

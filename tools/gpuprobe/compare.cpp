@@ -21,8 +21,9 @@ struct Compare {
     output.require_writable({baseline, judged});
     Comparison comparison;
     try {
-      const Report expected = read_report(baseline);
-      comparison = compare(expected, read_report(judged), tolerances);
+      const Baselines expected = read_baselines(baseline);
+      const Report report = read_report(judged);
+      comparison = compare(expected.choose(report), report, tolerances);
     } catch (const std::exception& error) {
       comparison.findings = {{.reason = finding::no_report, .message = error.what()}};
       output.withdraw_verdict(render(comparison));
@@ -37,11 +38,13 @@ struct Compare {
 
 Command compare_command() {
   const auto state = std::make_shared<Compare>();
-  const Options own = {{"BASELINE", "", "The report that says what to expect",
-                        store(state->baseline, parse_path), Occurs::once},
-                       {"FILE", "", "The report to judge; - is standard input",
-                        store(state->judged, parse_path), Occurs::once},
-                       tolerance_option(state->tolerances)};
+  const Options own = {
+      {"BASELINE", "",
+       "The report that says what to expect; of several, the card's own or else its model's",
+       store(state->baseline, parse_path), Occurs::once},
+      {"FILE", "", "The report to judge; - is standard input", store(state->judged, parse_path),
+       Occurs::once},
+      tolerance_option(state->tolerances)};
   return {.name = "compare",
           .summary = "Judge one saved report against another",
           .examples =

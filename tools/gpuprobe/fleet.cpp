@@ -24,18 +24,19 @@ class FleetCommand {
         {"--max-age", "AGE",
          "A card whose newest report is older is inconclusive; such as 12h or 7d",
          store(inventory_.max_age, parse_age)},
+        fleet_baseline_option(baseline_),
         tolerance_option(tolerances_)};
     return join({own, output_.options()});
   }
 
   Status run() {
-    Paths inputs =
-        files_.list([&](const std::string& file) { return output_.writes(file); }, hosts_);
-    inputs.push_back(hosts_);
+    Paths inputs = files_.list([&](const std::string& file) { return output_.writes(file); },
+                               {hosts_, baseline_});
+    inputs.insert(inputs.end(), {hosts_, baseline_});
     output_.require_writable(inputs);
     FleetResult result;
     try {
-      Fleet fleet(tolerances_);
+      Fleet fleet(tolerances_, read_baselines(baseline_));
       if (!hosts_.empty()) inventory_.hosts = read_hosts(hosts_);
       fleet.expect(inventory_);
       files_.feed(fleet);
@@ -54,6 +55,7 @@ class FleetCommand {
   ReportFiles files_;
   Inventory inventory_;
   std::string hosts_;
+  std::string baseline_;
 };
 
 }  // namespace
@@ -63,7 +65,8 @@ Command fleet_command() {
   return {.name = "fleet",
           .summary = "Group many cards' reports by model, and name the outliers",
           .examples =
-              "  gpuprobe fleet reports/ --write-baseline h100.json\n"
+              "  gpuprobe fleet reports/ --write-baseline good.json\n"
+              "  gpuprobe fleet reports/ --baseline good.json\n"
               "  gpuprobe fleet reports/ --expect-hosts hosts --expect-cards 8 --max-age 7d\n"
               "  gpuprobe check --device all --format json | gpuprobe fleet -\n"
               "\n"

@@ -1,5 +1,7 @@
 #include "fleet_output.hpp"
 
+#include <gpuprobe/verdict_io.hpp>
+
 #include "console.hpp"
 #include "support/values.hpp"
 
@@ -7,19 +9,20 @@ namespace gpuprobe::cli {
 namespace {
 
 void write_baseline(const FleetResult& fleet, const std::string& path) {
-  save_report(make_baseline(fleet), path);
-  if (fleet.groups.size() > 1) {
-    complain(path + " is the baseline of the largest group, " + fleet.groups.front().name);
+  save_baselines(fleet, path);
+  for (const FleetGroup& group : fleet.groups) {
+    if (group.baseline.metrics.empty())
+      complain(path + " has no baseline for " + group.name + ", which has no sound figures");
   }
 }
 
 }  // namespace
 
 Options FleetOutput::options() {
-  return join({{{"--write-baseline", "FILE",
-                 "Save the largest group's medians as a report, for check and compare",
-                 store(baseline_, parse_path)}},
-               output_.options()});
+  return join(
+      {{{"--write-baseline", "FILE", "Save each group's medians, for --baseline and compare",
+         store(baseline_, parse_path)}},
+       output_.options()});
 }
 
 void FleetOutput::require_writable(const Paths& inputs, const std::string& also_written) const {

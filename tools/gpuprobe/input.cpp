@@ -1,6 +1,6 @@
 #include "input.hpp"
 
-#include <gpuprobe/report_io.hpp>
+#include <gpuprobe/verdict_io.hpp>
 
 #include "support/file.hpp"
 #include "support/text.hpp"
@@ -28,6 +28,16 @@ Report read_report(const std::string& path) {
            " reports where one is needed; 'gpuprobe fleet' judges several");
   }
   return std::move(reports.front());
+}
+
+Baselines read_baselines(const std::string& path) {
+  return path.empty() ? Baselines() : parse_baselines(read_text(path), source_name(path));
+}
+
+Option fleet_baseline_option(std::string& path) {
+  return {"--baseline", "FILE",
+          "Also hold each card to its own report in this file, or else to its model's",
+          store(path, parse_path)};
 }
 
 Option tolerance_option(Tolerances& tolerances) {

@@ -19,6 +19,12 @@ std::vector<Report> read_reports(const std::string& path);
 // Refuses a file that holds several.
 Report read_report(const std::string& path);
 
+// None for an empty path.
+Baselines read_baselines(const std::string& path);
+
+// A fleet's --baseline, which refers to the argument.
+Option fleet_baseline_option(std::string& path);
+
 // --tolerance, which refers to the argument.
 Option tolerance_option(Tolerances& tolerances);
 

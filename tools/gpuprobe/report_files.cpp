@@ -37,7 +37,7 @@ Option ReportFiles::option() {
 }
 
 const Paths& ReportFiles::list(const std::function<bool(const std::string&)>& writes,
-                               const std::string& other_input) {
+                               const Paths& other_inputs) {
   for (const std::string& path : paths_) {
     std::error_code ignored;  // reading it as a file gives the message
     if (path == "-" || !std::filesystem::is_directory(path, ignored)) {
@@ -45,7 +45,10 @@ const Paths& ReportFiles::list(const std::function<bool(const std::string&)>& wr
       continue;
     }
     for (const std::string& file : files_under(path, faults_)) {
-      if (!other_input.empty() && same_file(file, other_input)) continue;
+      const auto is_it = [&](const std::string& other) {
+        return !other.empty() && same_file(file, other);
+      };
+      if (std::ranges::any_of(other_inputs, is_it)) continue;
       if (!writes(file) || !is_spare(file)) files_.push_back(file);
     }
   }

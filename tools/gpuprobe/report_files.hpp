@@ -17,7 +17,7 @@ class ReportFiles {
   // Finds the files. One in a folder that the command `writes` is left out, if it can be spared,
   // and so is one that it reads for another purpose.
   const Paths& list(const std::function<bool(const std::string&)>& writes,
-                    const std::string& other_input = {});
+                    const Paths& other_inputs = {});
 
   // Gives each report in them to a Fleet or a Trend. A file that cannot be read is named, and the
   // rest go on.

@@ -38,16 +38,17 @@ class Job {
          store(timeout_, parse_duration)},
         {"--reports", "FILE", "Also save every rank's report, one a line",
          store(reports_path_, parse_path)},
+        fleet_baseline_option(baseline_path_),
         tolerance_option(tolerances_)};
     return join({own, output_.options()});
   }
 
   // Only rank 0 has a status: a launcher may end the job when any rank fails.
-  [[nodiscard]] Status run() const {
+  [[nodiscard]] Status run() {
     const World world;
     if (world.is_one_of_many()) return refuse_separate_worlds();
     const bool root = world.rank() == 0;
-    if (!World::broadcast(root && can_write())) return root ? Status::bad_input : Status::done;
+    if (!World::broadcast(root && prepare_files())) return root ? Status::bad_input : Status::done;
     const std::string answer = measure(world);
     if (root) return judge(world, answer);
     World::send_to_root(answer);
@@ -55,9 +56,10 @@ class Job {
   }
 
  private:
-  [[nodiscard]] bool can_write() const {
+  [[nodiscard]] bool prepare_files() {
     try {
-      output_.require_writable({}, reports_path_.value_or(""));
+      output_.require_writable({baseline_path_}, reports_path_.value_or(""));
+      baselines_ = read_baselines(baseline_path_);
       return true;
     } catch (const Error& error) {
       complain(error.what());
@@ -102,7 +104,7 @@ class Job {
   }
 
   [[nodiscard]] Status judge(const World& world, const std::string& own_answer) const {
-    Fleet fleet(tolerances_);
+    Fleet fleet(tolerances_, baselines_);
     std::string saved;
     for (int rank = 0; rank < world.size(); ++rank) {
       const std::string answer = rank == 0 ? own_answer : World::receive(rank);
@@ -129,6 +131,8 @@ class Job {
 
   FleetOutput output_;
   Tolerances tolerances_;
+  std::string baseline_path_;
+  Baselines baselines_;  // on rank 0 alone
   std::optional<std::size_t> memory_limit_;
   std::optional<std::string> reports_path_;
   std::chrono::milliseconds timeout_ = std::chrono::minutes(2);

@@ -39,6 +39,7 @@ std::unique_ptr<gpuprobe_result> hold(Write write, std::vector<Report> reports =
 struct gpuprobe_report {
   gpuprobe::Report report;
   gpuprobe::c::Strings strings;
+  gpuprobe::Baselines baselines;  // from gpuprobe_baselines_load(); `report` is the file's first
 };
 
 struct gpuprobe_result {

@@ -4,6 +4,8 @@
 #include "api/c_interface/handles.hpp"
 #include "api/c_interface/options.hpp"
 #include "api/c_interface/session.hpp"
+#include "report/reader.hpp"
+#include "support/file.hpp"
 #include "support/tolerances.hpp"
 
 using namespace gpuprobe;
@@ -19,7 +21,9 @@ Tolerances read_tolerances(const char* json) {
 
 CheckOptions read_check(const gpuprobe_report* baseline, const char* json) {
   CheckOptions options{.tolerances = read_tolerances(json)};
-  if (baseline != nullptr) options.baseline = baseline->report;
+  if (baseline == nullptr) return options;
+  options.baselines = baseline->baselines;
+  if (options.baselines.empty()) options.baseline = baseline->report;
   return options;
 }
 
@@ -29,6 +33,16 @@ std::unique_ptr<gpuprobe_result> hold_check(const CheckResult& check) {
 }
 
 }  // namespace
+
+gpuprobe_status gpuprobe_baselines_load(const char* path, gpuprobe_report** baseline) {
+  return give(baseline, [&] {
+    const std::string name = given(path, "path");
+    std::vector<Report> reports = parse_with_other_baselines(file::read(name), name);
+    auto held = hold(reports.front());
+    held->baselines = Baselines(std::move(reports));
+    return held;
+  });
+}
 
 gpuprobe_status gpuprobe_check_device(const gpuprobe_options* where,
                                       const gpuprobe_report* baseline, const char* options,
@@ -50,9 +64,10 @@ gpuprobe_status gpuprobe_check_report(const gpuprobe_report* report,
 gpuprobe_status gpuprobe_compare(const gpuprobe_report* baseline, const gpuprobe_report* report,
                                  const char* options, gpuprobe_result** result) {
   return give(result, [&] {
-    const Comparison comparison =
-        compare(given(baseline, "baseline")->report, given(report, "report")->report,
-                read_tolerances(options));
+    const Baselines& many = given(baseline, "baseline")->baselines;
+    const Report& judged = given(report, "report")->report;
+    const Comparison comparison = compare(many.empty() ? baseline->report : many.choose(judged),
+                                          judged, read_tolerances(options));
     return hold([comparison](Format format) { return to_text(comparison, format); },
                 {comparison.report});
   });

@@ -26,6 +26,11 @@ class Mpi(Case):
         self.assertEqual(result.stderr.count("absent/a"), 1)
         self.assertNotIn("gpuprobe: rank", result.stderr)
 
+    def test_an_unreadable_baseline_ends_every_rank_at_once(self) -> None:
+        result = self.call(2, *mpirun(), "-n", "2", BIN / "gpuprobe-mpi", "--baseline", "absent.json")
+        self.assertEqual(result.stderr.count("absent.json"), 1)
+        self.assertNotIn("gpuprobe: rank", result.stderr)
+
 
 if __name__ == "__main__":
     if not mpirun():

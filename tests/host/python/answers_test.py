@@ -58,6 +58,16 @@ def test_compare_and_check(report, stored, changed):
     assert gpuprobe.check(slower, baseline=stored, tolerance="15%").verdict != "fail"
 
 
+def test_a_file_of_many_baselines(report, tmp_path):
+    other = report.to_dict()
+    other["device"]["name"] = "Another card"
+    path = tmp_path / "baselines.json"
+    path.write_text(json.dumps(other) + report.to_text("json"))
+    for card in (report, gpuprobe.loads(json.dumps(other))):
+        assert gpuprobe.compare(path, card)
+        assert "other_model" not in [found["reason"] for found in gpuprobe.check(card, baseline=path).findings]
+
+
 def test_a_kernels_estimate_and_floor(report):
     model = gpuprobe.CostModel(report)
     kernel = model.predict_kernel(bytes_read=32e9, cold=True)

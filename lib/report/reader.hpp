@@ -1,0 +1,14 @@
+// The reader's one form that is not public.
+#pragma once
+
+#include <gpuprobe/report.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuprobe {
+
+// As parse_reports(), and after each report those in its "other_baselines".
+std::vector<Report> parse_with_other_baselines(std::string_view text, const std::string& source);
+
+}  // namespace gpuprobe
