@@ -60,7 +60,8 @@ class Baselines(Case):
 
     def test_it_is_not_written_over(self):
         (self.folder / "cards.json").write_text(self.cards)
-        self.refused(2, "base.json", "fleet", "cards.json", "--baseline", "base.json", "--write-baseline", "base.json")
+        both = ("--baseline", "base.json", "--write-baseline", "base.json")
+        self.refused(2, "base.json", "fleet", "cards.json", *both)
 
     def test_its_cards_are_not_the_fleets(self):
         self.base.write_text(self.cards)

@@ -65,7 +65,8 @@ def test_a_file_of_many_baselines(report, tmp_path):
     path.write_text(json.dumps(other) + report.to_text("json"))
     for card in (report, gpuprobe.loads(json.dumps(other))):
         assert gpuprobe.compare(path, card)
-        assert "other_model" not in [found["reason"] for found in gpuprobe.check(card, baseline=path).findings]
+        findings = gpuprobe.check(card, baseline=path).findings
+        assert "other_model" not in [found["reason"] for found in findings]
 
 
 def test_a_kernels_estimate_and_floor(report):
