@@ -20,5 +20,6 @@
 #include <gpuprobe/loaded_latency.hpp>
 #include <gpuprobe/atomic.hpp>
 #include <gpuprobe/memory_map.hpp>
+#include <gpuprobe/instructions.hpp>
 #include <gpuprobe/compute.hpp>
 // clang-format on

@@ -60,6 +60,7 @@ void run_every_probe(Session& gpu) {
   CHECK(profile(gpu).errors == std::vector<std::string>{});
   CHECK(LoadPathProbe{}.run(gpu).texture);
   CHECK_NOTHROW(AtomicProbe{brief}.run(gpu));  // beside a resident kernel it is skipped
+  CHECK_NOTHROW(InstructionProbe{.sampling = brief}.run(gpu));  // so is this, which loads late
   CHECK(LoadedLatencyProbe{brief}.run(gpu).saturated);
   CHECK(AccessPatternProbe{.footprint = false, .sampling = brief}.run(gpu).random_read);
   CHECK(

@@ -13,7 +13,8 @@ BIN = Path(sys.argv[1]).resolve()
 SKIPPED = 77
 PROBES = (
     "launch-overhead grid-barrier pointer-chase bandwidth divergence compute atomic cache-geometry "
-    "bank-conflict load-path tlb sm-latency loaded-latency access-pattern memory-map"
+    "bank-conflict load-path tlb sm-latency loaded-latency access-pattern memory-map "
+    "instructions"
 ).split()
 EXAMPLES = "launch_breakeven grid_barrier divergence vram_bandwidth shared_latency global_latency".split()
 
