@@ -77,9 +77,9 @@ void race_memory(Gpu& gpu, std::size_t bytes) {
 
   SampleRecord* const record = gpu.records();
   kernels::write_once(gpu, from, record);
-  const int loads = kernels::fastest_read(gpu, from, bytes).choice;
+  const kernels::ReadShape reading = kernels::fastest_read(gpu, from, bytes).choice;
   run("read", 1,
-      {{"", [&] { kernels::read_with(gpu, loads, from, record); }},
+      {{"", [&] { kernels::read_with(gpu, reading, from, record); }},
        theirs("cub::DeviceReduce", toolkit::cub_sum)});
   run("write", 1,
       {{"", [&] { kernels::write_once(gpu, to, record); }},

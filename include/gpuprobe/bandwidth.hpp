@@ -32,6 +32,20 @@ struct BandwidthResult {
   std::optional<Measurement> from_device_time;  ///< The same from the card.
   std::size_t dram_bytes = 0;                   ///< The footprint of the DRAM figures.
   std::vector<Skip> skipped;                    ///< Why a figure is absent.
+
+  // The rest need BandwidthProbe::extended.
+
+  /// All SMs reading the same lines of L2 at once, counting the bytes that arrive.
+  std::optional<Measurement> l2_same_line_read;
+  /// `to_device` while another copy runs the other way.
+  std::optional<Measurement> duplex_to_device;
+  std::optional<Measurement> duplex_from_device;  ///< The same from the card.
+  std::optional<Measurement> sm_to_device;        ///< A kernel's copy from pinned host memory.
+  std::optional<Measurement> sm_from_device;      ///< A kernel's copy to it.
+  std::optional<Measurement> sm_duplex;  ///< Each direction of a kernel that copies both ways.
+  /// `to_device` from the NUMA node that is farthest from the card.
+  std::optional<Measurement> far_to_device;
+  std::optional<Measurement> far_from_device;  ///< The same from the card.
 };
 
 /// What BandwidthProbe::scan() covers.
@@ -62,6 +76,9 @@ struct GPUPROBE_API BandwidthProbe {
   std::optional<std::size_t> bytes;
   std::size_t host_bytes = std::size_t{16} << 20;  ///< The size of one transfer.
   Sampling sampling = {7, 400, 0.005, std::chrono::milliseconds{250}};  ///< For each figure.
+  /// Whether `caches` adds lines that SMs share, and `host` adds copies both ways at once, by
+  /// kernels, and to the far NUMA node. A full profile has them.
+  bool extended = false;
 
   /// Measures. @throws Error for a wrong option or a CUDA failure.
   [[nodiscard]] BandwidthResult run(Session& session) const;

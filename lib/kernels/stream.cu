@@ -20,18 +20,20 @@ constexpr int write_stores = 2;
 constexpr int pass_threads = 256;
 constexpr int pass_loads = tile_bytes / word_bytes / pass_threads;
 
-// Isolates DRAM reads. The checksum keeps the compiler from dropping the loads.
+// Isolates DRAM reads. The checksum keeps the compiler from dropping the loads. Two streams far
+// apart gain 0.4% on an H100 when little more than enough is in flight; three or four gain less.
 template <int loads>
-__global__ void __launch_bounds__(read_threads)
-    read_kernel(const uint4* data, u64 words, WaveTimer timer) {
+__global__ void __launch_bounds__(1024)
+    read_kernel(const uint4* data, u64 words, bool two_streams, WaveTimer timer) {
   timer.enter();
-  constexpr u64 tile = read_threads * loads;
-  const u64 first = blockIdx.x * tile;
+  const u32 tile = blockDim.x * loads;
+  const u32 in_turns = blockIdx.x % 2 * ((gridDim.x + 1) / 2) + blockIdx.x / 2;
+  const u64 first = u64{two_streams ? in_turns : blockIdx.x} * tile;
   u32 sum = 0;
   if (first + tile <= words) {
-    sum = sum_tile<loads, Route::through_l1>(data + first, read_threads);
+    sum = sum_tile<loads, Route::through_l1>(data + first, blockDim.x);
   } else {
-    for (u64 i = first + threadIdx.x; i < words; i += read_threads) sum += sum_of(data[i]);
+    for (u64 i = first + threadIdx.x; i < words; i += blockDim.x) sum += sum_of(data[i]);
   }
   add_to_checksum(timer.record, sum);
   timer.leave();
@@ -115,22 +117,10 @@ void launch_waves(const Gpu& gpu, std::size_t items, std::size_t items_per_block
 template <class Choice, std::size_t count, class Launch>
 Fastest<Choice> fastest(Gpu& gpu, const std::array<Choice, count>& choices, Launch launch) {
   std::size_t launched = 0;
-  const Pick pick = pick_quickest(gpu.facts().repeats(10), [&] {
-    gpu.pacer().checkpoint();
-    // The first launch is not counted, since it finds L2 in another state.
-    const Batch batch = run_batch(gpu, count + 1, [&](SampleRecord* records) {
-      launch(choices.back(), launched++, records);
-      for (const Choice& choice : choices) launch(choice, launched++, ++records);
-    });
-    std::vector<Reading> trials;
-    for (std::size_t i = 1; i <= count; ++i) {
-      SampleRecord record = batch.records[i];
-      start_at_end_of(batch.records[i - 1], record);
-      trials.push_back(batch.reading(record.nanoseconds(), record));
-    }
-    return trials;
-  });
-  return {choices[pick.index], pick.time, pick.contended};
+  const Fastest<std::size_t> best = fastest_of(
+      gpu, count,
+      [&](std::size_t n, SampleRecord* record) { launch(choices[n], launched++, record); });
+  return {choices[best.choice], best.nanoseconds, best.contended};
 }
 
 uint4* words_of(std::byte* data) {
@@ -145,6 +135,26 @@ void load_stream(const Gpu& /*gpu*/) {
              pass_kernel<Route::past_l1>);
 }
 
+Fastest<std::size_t> fastest_of(Gpu& gpu, std::size_t count,
+                                const std::function<void(std::size_t, SampleRecord*)>& launch) {
+  const Pick pick = pick_quickest(gpu.facts().repeats(10), [&] {
+    gpu.pacer().checkpoint();
+    // The first launch is not counted, since it finds L2 in another state.
+    const Batch batch = run_batch(gpu, count + 1, [&](SampleRecord* records) {
+      launch(count - 1, records);
+      for (std::size_t n = 0; n < count; ++n) launch(n, ++records);
+    });
+    std::vector<Reading> trials;
+    for (std::size_t i = 1; i <= count; ++i) {
+      SampleRecord record = batch.records[i];
+      start_at_end_of(batch.records[i - 1], record);
+      trials.push_back(batch.reading(record.nanoseconds(), record));
+    }
+    return trials;
+  });
+  return {pick.index, pick.time, pick.contended};
+}
+
 void write_once(const Gpu& gpu, const Region& region, SampleRecord* record) {
   write_passes(gpu, region, 1, record);
 }
@@ -157,20 +167,22 @@ void write_passes(const Gpu& gpu, const Region& region, u32 passes, SampleRecord
 }
 
 void read_once(const Gpu& gpu, const Region& region, SampleRecord* record) {
-  read_with(gpu, 4, region, record);
+  read_with(gpu, {4, read_threads, false}, region, record);
 }
 
-void read_with(const Gpu& gpu, int loads, const Region& region, SampleRecord* record) {
-  launch_waves(gpu, region.words(), read_threads * loads, read_threads, record,
-               loads == 2   ? read_kernel<2>
-               : loads == 4 ? read_kernel<4>
-                            : read_kernel<8>,
-               words_of(region.data), region.words());
+void read_with(const Gpu& gpu, const ReadShape& shape, const Region& region, SampleRecord* record) {
+  launch_waves(gpu, region.words(), shape.threads * shape.loads, shape.threads, record,
+               shape.loads == 2   ? read_kernel<2>
+               : shape.loads == 4 ? read_kernel<4>
+                                  : read_kernel<8>,
+               words_of(region.data), region.words(), shape.two_streams);
 }
 
-Fastest<int> fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes) {
-  return fastest(gpu, std::array{2, 4, 8}, [&](int loads, std::size_t n, SampleRecord* record) {
-    read_with(gpu, loads, region.window(n, window_bytes), record);
+Fastest<ReadShape> fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes) {
+  constexpr std::array<ReadShape, 4> shapes = {
+      {{2, 1024, true}, {2, 512, true}, {4, 512, false}, {8, 512, false}}};
+  return fastest(gpu, shapes, [&](const ReadShape& shape, std::size_t n, SampleRecord* record) {
+    read_with(gpu, shape, region.window(n, window_bytes), record);
   });
 }
 

@@ -24,10 +24,19 @@ struct Fastest {
   bool contended;      // in too many trials, so that a figure taken with it may be too low
 };
 
-// read_once() with 2, 4 or 8 loads in flight in each thread. Which is fastest differs even between
-// H100s, by up to 0.8%, so fastest_read() tries them on windows of a region.
-void read_with(const Gpu& gpu, int loads, const Region& region, SampleRecord* record);
-Fastest<int> fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes);
+// Which of `count` ways to do the same work is fastest. `launch` enqueues the n-th.
+Fastest<std::size_t> fastest_of(Gpu& gpu, std::size_t count,
+                                const std::function<void(std::size_t, SampleRecord*)>& launch);
+
+// Which shape reads fastest differs even between H100s, by up to 0.8%, so fastest_read() tries
+// several on windows of a region.
+struct ReadShape {
+  int loads;  // in flight in each thread: 2, 4 or 8
+  int threads;
+  bool two_streams;  // whether blocks take turns between the two halves of the region
+};
+void read_with(const Gpu& gpu, const ReadShape& shape, const Region& region, SampleRecord* record);
+Fastest<ReadShape> fastest_read(Gpu& gpu, const Region& region, std::size_t window_bytes);
 
 // The shape that is best on an H100 loses 5% on an H200, so fastest_copy() tries several.
 struct CopyShape {

@@ -64,3 +64,28 @@ TEST_CASE("a footprint past 4 GiB gives the same figures", "[bandwidth][figures]
   CHECK(value_of(large.dram_read) == Approx(value_of(usual.dram_read)).epsilon(0.03));
   CHECK(value_of(large.dram_copy) == Approx(value_of(usual.dram_copy)).epsilon(0.03));
 }
+
+TEST_CASE("the extended cases move the right data, at an odd size too", "[bandwidth]") {
+  const BandwidthResult result = BandwidthProbe{.dram = false,
+                                                .caches = false,
+                                                .host_bytes = mib + 19,
+                                                .sampling = brief,
+                                                .extended = true}
+                                     .run(shared_session());
+  for (const Skip& skip : result.skipped) CHECK(skip.reason == reason::unsupported);
+  CHECK(value_of(result.sm_to_device) > 0);
+  CHECK(value_of(result.sm_from_device) > 0);
+  CHECK(value_of(result.sm_duplex) > 0);
+}
+
+TEST_CASE("shared lines arrive faster, and opposing copies slower", "[bandwidth][figures]") {
+  const BandwidthResult result =
+      BandwidthProbe{.dram = false, .extended = true}.run(shared_session());
+  CHECK(value_of(result.l2_same_line_read) < value_of(result.l1_read));
+  if (!is_hopper()) return;
+  CHECK(value_of(result.l2_same_line_read) > 1.3 * value_of(result.l2_read));
+  // The host's memory has a part in these.
+  CHECK(value_of(result.sm_to_device) == Approx(value_of(result.to_device)).epsilon(0.35));
+  CHECK(value_of(result.duplex_to_device) < 1.15 * value_of(result.to_device));
+  CHECK(value_of(result.duplex_to_device) > 0.3 * value_of(result.to_device));
+}

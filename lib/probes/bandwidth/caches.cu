@@ -18,27 +18,25 @@ constexpr int l1_threads = 256;
 constexpr int l1_loads = 4;
 constexpr std::size_t l1_bytes = l1_threads * l1_loads * kernels::word_bytes;
 
-// Isolates L2. The loads go past L1, and no two SMs read the same line: Hopper merges such
-// requests before they reach L2, which then seems up to half as fast again as it is.
+// Isolates L2. The loads go past L1, and unless `same_lines` no two SMs read the same line: Hopper
+// merges such requests before they reach L2, which then seems twice as fast as it is.
 // SMs in a small GPC get more than those in a large one, so each reads for a time and counts its
 // passes in `extra`; with equal work the fast ones would idle at the end. The proof counts the
 // passes of threads whose checksum was right.
 template <int loads>
 __global__ void __launch_bounds__(Plan::l2_threads)
-    l2_read_kernel(const uint4* data, u32 tiles, u32 salt, SampleRecord* record) {
+    l2_read_kernel(const uint4* data, u32 tiles, bool same_lines, u32 salt, SampleRecord* record) {
   SampleTimer timer(record);
   constexpr u32 tile = Plan::l2_threads * loads;
-  u32 expected = 0;
-  for (u32 i = 0; i < tiles; ++i) {
-    expected +=
-        kernels::expected_sum<loads>(salt + (blockIdx.x + i * gridDim.x) * tile, blockDim.x);
-  }
+  const u32 first = same_lines ? 0 : blockIdx.x * tile;
+  const u32 stride = same_lines ? tile : gridDim.x * tile;
+  const u32 expected = tiles * kernels::expected_sum<loads>(salt + first, blockDim.x) +
+                       tiles * (tiles - 1) / 2 * stride * loads;
   const u64 began = now_ns();
   u32 sum = 0;
   u32 passes = 0;
   do {
-    sum += kernels::sum_tiles<loads, Route::past_l1>(data + blockIdx.x * tile, gridDim.x * tile,
-                                                     tiles, timer);
+    sum += kernels::sum_tiles<loads, Route::past_l1>(data + first, stride, tiles, timer);
   } while (++passes < most_l2_passes && __all_sync(all_lanes, now_ns() - began < l2_sample_ns));
   kernels::add_to_checksum(record, sum == expected * passes ? passes : 0);
   timer.finish();
@@ -64,20 +62,26 @@ __global__ void __launch_bounds__(l1_threads)
   timer.finish();
 }
 
-Series sample_l2_read(Gpu& gpu, const Plan& plan, const Region& region) {
-  return sample_kernel(
-      gpu, plan.options.sampling,
-      {[&](SampleRecord* record) {
-         cuda::launch(gpu.stream(), {static_cast<std::size_t>(plan.blocks), Plan::l2_threads},
-                      plan.l2_loads == 2 ? l2_read_kernel<2> : l2_read_kernel<1>,
-                      reinterpret_cast<const uint4*>(region.data), plan.l2_tiles_per_block,
-                      region.salt, record);
-       },
-       [&](const SampleRecord& record) {
-         verify(record.proof == record.extra && record.extra > 0, "a read's checksum");
-         const double passes = 1.0 * record.extra / plan.blocks / Plan::l2_threads;
-         return region.bytes * passes / record.nanoseconds();
-       }});
+Series sample_l2_read(Gpu& gpu, const Plan& plan, const Region& region, bool same_lines) {
+  // With the same lines a pass is over a quarter of the region, so that it is a small part of a
+  // sample.
+  const std::size_t tiles =
+      same_lines ? (plan.l2_tiles_per_block * plan.blocks + 3) / 4 : plan.l2_tiles_per_block;
+  KernelFigure figure{
+      [&](SampleRecord* record) {
+        cuda::launch(gpu.stream(), {static_cast<std::size_t>(plan.blocks), Plan::l2_threads},
+                     plan.l2_loads == 2 ? l2_read_kernel<2> : l2_read_kernel<1>,
+                     reinterpret_cast<const uint4*>(region.data), tiles, same_lines, region.salt,
+                     record);
+      },
+      [&](const SampleRecord& record) {
+        verify(record.proof == record.extra && record.extra > 0, "a read's checksum");
+        return 1.0 * record.extra * tiles * plan.l2_loads * kernels::word_bytes /
+               record.nanoseconds();
+      }};
+  if (!same_lines) return sample_kernel(gpu, plan.options.sampling, figure);
+  figure.tolerated_gap_ns = 4 * interruption_ns;  // the warp that ticks may wait a pass for others
+  return sample_kernel(gpu, no_finer_than(plan.options.sampling, 0.02), figure);
 }
 
 Series sample_l2_write(Gpu& gpu, const Plan& plan, const Region& region) {
@@ -114,12 +118,15 @@ Series sample_l1(Gpu& gpu, const Plan& plan, const Region& tile) {
 
 void load(const Gpu& /*gpu*/) {
   cuda::load(l2_read_kernel<1>, l2_read_kernel<2>, l1_kernel);
+  load_host_link();
 }
 
 void collect_caches(Gpu& gpu, const Plan& plan, Samples& samples) {
   const cuda::Buffer buffer = gpu.allocate(plan.l2_bytes());
   const Region region = kernels::fill(gpu, buffer);
-  samples.add("l2.read", sample_l2_read(gpu, plan, region));
+  samples.add("l2.read", sample_l2_read(gpu, plan, region, false));
+  if (plan.options.extended)
+    samples.add("l2.same_line_read", sample_l2_read(gpu, plan, region, true));
   samples.add("l1.read", sample_l1(gpu, plan, region.part(0, l1_bytes)));
   samples.add("shared.read", kernels::sample_shared_peak(gpu, plan.options.sampling));
   samples.add("l2.write", sample_l2_write(gpu, plan, {region.data, region.bytes, ~region.salt}));

@@ -59,14 +59,14 @@ void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
   const cuda::Buffer buffer = gpu.allocate(plan.dram_bytes);
   const Region all = kernels::fill(gpu, buffer);
 
-  const kernels::Fastest<int> loads = kernels::fastest_read(gpu, all, window);
+  const kernels::Fastest<kernels::ReadShape> shape = kernels::fastest_read(gpu, all, window);
   Series read = sample_kernel(
       gpu, sampling,
       kernels::windowed_read(all, window, [&](const Region& part, SampleRecord* record) {
-        kernels::read_with(gpu, loads.choice, part, record);
+        kernels::read_with(gpu, shape.choice, part, record);
       }));
   read.paced_by_dram = true;
-  if (loads.contended) add_flag(read.flags, flag::contended);
+  if (shape.contended) add_flag(read.flags, flag::contended);
   samples.add("dram.read", std::move(read));
 
   // A copy's lines leave L2 first, so the others stay throughout it. Which those are moves the

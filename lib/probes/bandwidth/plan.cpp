@@ -4,6 +4,7 @@
 #include <array>
 
 #include "probes/analysis.hpp"
+#include "probes/dram_footprint.hpp"
 #include "support/require.hpp"
 
 namespace gpuprobe {
@@ -58,24 +59,44 @@ constexpr std::array<Field<Result>, 6> host_fields = {{
       "A 16-byte copy to pinned memory, and the wait for it", link_time}},
 }};
 
+constexpr std::array<Field<Result>, 1> extended_cache_fields = {{
+    {&Result::l2_same_line_read,
+     {"l2.same_line_read", "L2 read, the same lines",
+      "All SMs reading the same lines of L2 at once, counting the bytes that arrive",
+      kind::bandwidth}},
+}};
+
+constexpr std::array<Field<Result>, 7> extended_host_fields = {{
+    {&Result::duplex_to_device,
+     {"host.duplex_to_device", "Both ways: to card",
+      "host.to_device while another copy runs the other way", link}},
+    {&Result::duplex_from_device,
+     {"host.duplex_from_device", "Both ways: from card",
+      "host.from_device while another copy runs the other way", link}},
+    {&Result::sm_to_device,
+     {"host.sm_to_device", "By SMs, to card", "A kernel's copy from pinned host memory", link}},
+    {&Result::sm_from_device,
+     {"host.sm_from_device", "By SMs, from card", "A kernel's copy to pinned host memory", link}},
+    {&Result::sm_duplex,
+     {"host.sm_duplex", "By SMs, each of both ways",
+      "Each direction of a kernel that copies to and from pinned host memory", link}},
+    {&Result::far_to_device,
+     {"host.far_to_device", "Far node to card",
+      "host.to_device from the NUMA node farthest from the card", link}},
+    {&Result::far_from_device,
+     {"host.far_from_device", "Card to far node",
+      "host.from_device to the NUMA node farthest from the card", link}},
+}};
+
 void plan_dram(Plan& plan, const Facts& facts) {
-  // Long enough that filling and draining the card cost about 0.5%; short enough for a time slice.
-  const std::size_t longest_window = std::max(facts.dram_bytes_in(500), 16 * mib);
-  const std::size_t l2 = facts.device.l2_bytes;
-  // With the context's 0.5 GiB, this keeps a process under 2.5 GiB.
-  const std::size_t most = std::min(1536 * mib, facts.available_bytes);
-  std::size_t bytes = std::min(std::max(16 * l2, longest_window), most);
-  if (plan.options.bytes) {
-    bytes = *plan.options.bytes;
-    require_bytes("the DRAM footprint", bytes, mib, facts.device.memory_bytes);
-    require_memory("the DRAM footprint", bytes, facts.available_bytes, facts.device.memory_bytes);
-  } else if (bytes < 2 * l2) {
-    return;
+  if (const std::optional<std::size_t> bytes = plan.options.bytes) {
+    require_bytes("the DRAM footprint", *bytes, mib, facts.device.memory_bytes);
+    require_memory("the DRAM footprint", *bytes, facts.available_bytes, facts.device.memory_bytes);
   }
-  const std::size_t windows = (bytes + longest_window - 1) / longest_window;
-  plan.window_bytes = round_down(bytes / windows, 64 * kib);
-  plan.dram_bytes = windows * plan.window_bytes;
-  plan.small_buffer = plan.dram_bytes < clear_of_l2 * l2;
+  const DramFootprint footprint = dram_footprint(facts, 64 * kib, plan.options.bytes);
+  plan.dram_bytes = footprint.bytes;
+  plan.window_bytes = footprint.window_bytes;
+  plan.small_buffer = footprint.small;
   plan.dram_limit = facts.dram_limit();
 }
 
@@ -109,6 +130,7 @@ Plan plan(const BandwidthProbe& options, const Facts& facts) {
   if (options.host_bytes <= facts.available_bytes) {
     plan.host_bytes = round_down(options.host_bytes, 16);
   }
+  plan.room_for_duplex = 2 * round_up(options.host_bytes, kib) <= facts.available_bytes;
   plan.host_limit = facts.host_link_limit();
   return plan;
 }
@@ -126,6 +148,7 @@ Result analyse(const Plan& plan, const Samples& samples) {
   }
   if (plan.options.caches) {
     fill_fields(result, cache_fields, samples);
+    if (plan.options.extended) fill_fields(result, extended_cache_fields, samples);
     set_limit_per_cycle(result.l1_read, plan.blocks * plan.sm_bytes_per_cycle, samples);
     set_limit_per_cycle(result.shared_read, plan.blocks * plan.sm_bytes_per_cycle, samples);
   }
@@ -136,11 +159,18 @@ Result analyse(const Plan& plan, const Samples& samples) {
       set_limit(*figure, plan.host_limit, samples);
     }
   }
+  if (plan.options.host && plan.options.extended) {
+    fill_fields(result, extended_host_fields, samples);
+    for (const Field<Result>& field : extended_host_fields) {
+      set_limit(result.*field.member, plan.host_limit, samples);
+    }
+  }
   return result;
 }
 
 std::vector<MetricInfo> metrics() {
-  return listed(dram_fields, cache_fields, host_fields);
+  return listed(dram_fields, cache_fields, extended_cache_fields, host_fields,
+                extended_host_fields);
 }
 
 }  // namespace bandwidth
@@ -149,6 +179,8 @@ void add_result(Report& report, const BandwidthResult& result) {
   add_fields(report, result, bandwidth::dram_fields);
   add_fields(report, result, bandwidth::cache_fields);
   add_fields(report, result, bandwidth::host_fields);
+  add_fields(report, result, bandwidth::extended_cache_fields);
+  add_fields(report, result, bandwidth::extended_host_fields);
 }
 
 }  // namespace gpuprobe

@@ -24,6 +24,7 @@ struct Plan {
   int sm_bytes_per_cycle = 0;
 
   std::size_t host_bytes = 0;  // zero if there is no room
+  bool room_for_duplex = false;
   std::optional<double> host_limit;
 
   [[nodiscard]] std::size_t l2_bytes() const {
@@ -33,6 +34,7 @@ struct Plan {
 
 // The parts of collect(), each beside its kernels.
 void load(const Gpu& gpu);
+void load_host_link();
 void collect_caches(Gpu& gpu, const Plan& plan, Samples& samples);
 void collect_host_link(Gpu& gpu, const Plan& plan, Samples& samples);
 

@@ -17,10 +17,13 @@ void bandwidth::describe(Entry& entry) {
   entry.add("size", "SIZE", "The DRAM footprint (many times L2)", store(probe.bytes, parse_size));
   entry.add("host-size", "SIZE", "One transfer to or from the host",
             store(probe.host_bytes, parse_size));
+  entry.add("extended", "", "Add L2 lines that SMs share, and duplex, kernel and far-node copies",
+            set(probe.extended, true));
   entry.quick = {
       {15,
        BandwidthProbe{.caches = false, .host = false, .sampling = {5, 40, 0.01, quick_budget}}}};
   entry.standard = {{100, BandwidthProbe{}}};
+  entry.full = {{170, BandwidthProbe{.extended = true}}};
 }
 
 }  // namespace gpuprobe

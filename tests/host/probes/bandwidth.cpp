@@ -1,5 +1,11 @@
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
 #include "host/probes/recorded.hpp"
 #include "probes/access_pattern/plan.hpp"
+#include "probes/bandwidth/numa.hpp"
 #include "probes/bandwidth/plan.hpp"
 
 using namespace gpuprobe;
@@ -106,4 +112,40 @@ TEST_CASE("a coarse timer's tick does not put a figure above its limit") {
   CHECK(flags(1.005, 1024).empty());
   CHECK(flags(1.005, 32) == std::vector<std::string>{flag::above_limit});
   CHECK(flags(1.03, 1024) == std::vector<std::string>{flag::above_limit});
+}
+
+TEST_CASE("the extended figures are absent without a skip unless they are asked for") {
+  Samples samples;
+  samples.add("host.sm_duplex", {{70}});
+  samples.skipped["host.far_to_device"] = reason::unsupported;
+  Facts facts = h100();
+  facts.pcie_generation = 5;
+  facts.pcie_width = 16;
+  const BandwidthResult usual = bandwidth::analyse(bandwidth::plan({}, facts), samples);
+  CHECK_FALSE(usual.sm_duplex);
+  CHECK(skip_in_report(usual, "host.far_to_device").empty());
+  const BandwidthResult all =
+      bandwidth::analyse(bandwidth::plan({.extended = true}, facts), samples);
+  CHECK(there(all.sm_duplex).flags == std::vector<std::string>{flag::above_limit});
+  CHECK(skip_in_report(all, "host.far_to_device") == reason::unsupported);
+}
+
+TEST_CASE("the far NUMA node is the most distant one that has processors") {
+  const std::filesystem::path nodes =
+      std::filesystem::temp_directory_path() / ("gpuprobe-nodes-" + std::to_string(getpid()));
+  const auto add = [&](const char* name, const char* processors, const char* distances) {
+    std::filesystem::create_directories(nodes / name);
+    std::ofstream(nodes / name / "cpulist") << processors << '\n';
+    std::ofstream(nodes / name / "distance") << distances << '\n';
+  };
+  add("node0", "0-15", "10");
+  CHECK_FALSE(bandwidth::farthest_node(0, nodes));
+  add("node0", "0-15", "10 12 32 80");
+  add("node1", "16-31", "12 10 32 80");
+  add("node8", "32-47,96-111", "32 21 10 80");
+  add("node9", "", "80 80 80 10");
+  CHECK(bandwidth::farthest_node(0, nodes) == 8);
+  CHECK(bandwidth::farthest_node(8, nodes) == 0);
+  CHECK_FALSE(bandwidth::farthest_node(5, nodes));
+  std::filesystem::remove_all(nodes);
 }
