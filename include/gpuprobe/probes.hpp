@@ -18,6 +18,8 @@
 #include <gpuprobe/load_path.hpp>
 #include <gpuprobe/tlb.hpp>
 #include <gpuprobe/loaded_latency.hpp>
+#include <gpuprobe/async_copy.hpp>
+#include <gpuprobe/topology.hpp>
 #include <gpuprobe/atomic.hpp>
 #include <gpuprobe/memory_map.hpp>
 #include <gpuprobe/instructions.hpp>

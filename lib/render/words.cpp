@@ -63,9 +63,9 @@ std::size_t rank(std::span<const std::string_view> order, std::string_view entry
   return std::find(order.begin(), order.end(), entry) - order.begin();
 }
 
-constexpr auto group_order =
-    std::to_array<std::string_view>({"Bandwidth", "Latency", "Caches", "Host link", "Launch",
-                                     "Grid barrier", "Divergence", "Arithmetic", "Atomics"});
+constexpr auto group_order = std::to_array<std::string_view>(
+    {"Bandwidth", "Latency", "Caches", "Asynchronous copies", "Topology", "Host link", "Launch",
+     "Grid barrier", "Divergence", "Arithmetic", "Atomics"});
 
 // Only where the alphabet would mislead. A metric need not be here to be shown.
 constexpr auto leading_metrics = std::to_array<std::string_view>(

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "render/page/topology.hpp"
 #include "render/words.hpp"
 #include "support/text.hpp"
 
@@ -50,13 +51,8 @@ class Figures {
   Figures(const Report& report, const Report* baseline) : report_(report), baseline_(baseline) {}
 
   std::vector<Chart> all() {
-    std::vector<Chart> charts{latency(),
-                              bandwidth(),
-                              memory_map(),
-                              launch(),
-                              barriers(),
-                              divergence(),
-                              roofline(report_, baseline_)};
+    std::vector<Chart> charts{latency(),  bandwidth(),  memory_map(), launch(),
+                              barriers(), divergence(), stages(),     roofline(report_, baseline_)};
     add_other_curves(charts);
     return charts;
   }
@@ -166,6 +162,16 @@ class Figures {
                 {{"divergence.slowdown", "Arithmetic"}, {"divergence.memory_slowdown", "Memory"}});
   }
 
+  Chart stages() {
+    return plot("Stages in flight", "Copying from DRAM to shared memory, one block on each SM.",
+                {{"async_copy.read_tile_2048", "Tiles of 2 KiB"},
+                 {"async_copy.read_tile_4096", "4 KiB"},
+                 {"async_copy.read_tile_8192", "8 KiB"},
+                 {"async_copy.read_tile_16384", "16 KiB"},
+                 {"async_copy.read_tile_32768", "32 KiB"},
+                 {"async_copy.read_tile_1024", "1 KiB"}});
+  }
+
   // Curves share a chart if their names begin alike, and their axes and any block size are the
   // same.
   void add_other_curves(std::vector<Chart>& charts) {
@@ -191,7 +197,7 @@ class Figures {
 
   const Report& report_;
   const Report* baseline_;
-  std::set<std::string> drawn_;
+  std::set<std::string> drawn_{gpc_by_sm, l2_partition_by_sm};
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "render/page/figures.hpp"
 #include "render/page/markup.hpp"
+#include "render/page/topology.hpp"
 #include "render/words.hpp"
 #include "report/meanings.hpp"
 #include "support/codes.hpp"
@@ -72,6 +73,7 @@ class CardPage {
                    masthead(kind, words::card_name(report_.device), origin(report_)) +
                        (verdict.empty() ? warnings() : verdict) +
                        element("div", "tiles", headlines()) + section("Curves", "charts", figures) +
+                       section("Where each SM lies", "charts layout", draw_topology(report_)) +
                        section("Changes", "panel", changes()) +
                        section("Every figure", "tables", tables()) +
                        section("Not measured", "panel", omissions()) +

@@ -105,6 +105,14 @@ polyline.old { stroke-dasharray: 5 4; opacity: .55; }
 .mark:hover circle { stroke-opacity: .35; } .mark:hover rect { fill: var(--ink); }
 svg:has(.mark:hover) .upper { display: none; }
 
+.layout { grid-template-columns: repeat(auto-fit, minmax(min(100%, 430px), 1fr)); }
+.layout p { margin-top: 8px; font-size: 13px; }
+.sms { display: flex; flex-wrap: wrap; gap: 3px; margin-top: 3px; }
+.sms li {
+  min-width: 26px; border: 1.5px solid var(--c); border-radius: 4px;
+  font-size: 11px; line-height: 22px; text-align: center;
+}
+
 .tables { columns: 430px; column-gap: 14px; }
 .tables .panel { break-inside: avoid; margin-bottom: 14px; }
 table { width: 100%; border-collapse: collapse; font-size: 14px; }

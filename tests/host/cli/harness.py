@@ -14,7 +14,7 @@ SKIPPED = 77
 PROBES = (
     "launch-overhead grid-barrier pointer-chase bandwidth divergence compute atomic cache-geometry "
     "bank-conflict load-path tlb sm-latency loaded-latency access-pattern memory-map "
-    "instructions"
+    "instructions async-copy topology"
 ).split()
 EXAMPLES = "launch_breakeven grid_barrier divergence vram_bandwidth shared_latency global_latency".split()
 

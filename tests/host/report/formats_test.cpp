@@ -220,6 +220,20 @@ TEST_CASE("the page leads with the verdict and marks the levels") {
             {"<h1>300 cards", "2700 GB/s: node-1 GPU-0123", "fails at 2880 GB/s"});
 }
 
+TEST_CASE("the page draws each SM in its partition and GPC") {
+  Report report;
+  report.curves["topology.gpc_by_sm"].points = {{0, 0}, {1, 1}, {2, 0}};
+  report.curves["topology.l2_partition_by_sm"].points = {{0, 0}, {1, 1}, {2, 0}, {7, 0}};
+  const std::string page = to_html(report);
+  check_order(page, {"L2 partition 0: 3 SMs", "GPC 0: 2 SMs", "<li>0<", "<li>2<",
+                     "Only in clusters of 1 or 2: 1 SM<", "<li>7<", "L2 partition 1: 1 SM<",
+                     "GPC 1: 1 SM<", "<li>1<"});
+  CHECK(!has(page, "<figure"));
+  report.curves.erase("topology.gpc_by_sm");
+  CHECK(!has(to_html(report), "clusters"));
+  CHECK(!has(to_html(samples::whole()), "Where each SM lies"));
+}
+
 TEST_CASE("no format writes a number that is not finite") {
   for (const double extreme : {0.0, -1.0, 5e-324, 1e308, double{INFINITY}, double{NAN}}) {
     Report report = samples::whole();
