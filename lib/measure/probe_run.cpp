@@ -120,7 +120,7 @@ Samples ProbeRun::collect(const Collect& collect, double share) {
   } catch (const Error& error) {
     samples.stopped = tolerate(error);
   }
-  if (!samples.sweeps.empty()) gpu_.judge().end_stage(conditions_of(gpu_), samples);
+  gpu_.judge().end_stage(samples.sweeps.empty() ? Conditions{} : conditions_of(gpu_), samples);
   gpu_.pacer().end_stage();
   return samples;
 }
