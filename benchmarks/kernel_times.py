@@ -105,6 +105,22 @@ def floors(figures: dict[str, Any], cache: str) -> None:
     )
 
 
+def estimates(suite: list[Kernel], truth: dict[str, float], cache: str) -> None:
+    """The cost model is told only each kernel's bytes and operations."""
+    model = gpuprobe.CostModel(gpuprobe.profile())
+    errors = {
+        kernel.name: (
+            model.predict_kernel(**kernel.work, cold=cache == "cold", timing="graph").microseconds or 0
+        ) / truth[kernel.name] - 1
+        for kernel in suite
+        if kernel.name in truth
+    }
+    plain = [name for name in errors if name.split()[0] in ("add", "scale", "fill", "gelu", "matmul")]
+    for label, names in (("all", list(errors)), ("elementwise and products", plain)):
+        sizes = statistics.quantiles((abs(errors[name]) for name in names), n=10)
+        print(f"estimate, {cache}, {label} ({len(names)}): median error {sizes[4]:.0%}, 90th {sizes[8]:.0%}")
+
+
 def races() -> None:
     x, out = random(51 << 20), random(51 << 20)
     shorter, part = x[: 50 << 20], out[: 50 << 20]
@@ -172,6 +188,7 @@ def main() -> None:
             f"{peer.__name__}, {cache}", [(each, *timed(peer, each.call)) for each in suite[::3]], truth, cold
         )
         floors({name: figure for name, (figure, _) in ours[cache].items()}, cache)
+        estimates(suite, truth, cache)
     races()
     for program in (argument for argument in sys.argv[1:] if argument != "--all"):
         for kind in ("memory", "matmuls", "allocator", "large-allocator", "copies"):
