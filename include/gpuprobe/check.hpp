@@ -4,6 +4,7 @@
 
 #include <gpuprobe/export.h>
 
+#include <gpuprobe/burn.hpp>
 #include <gpuprobe/session.hpp>
 #include <gpuprobe/verdict.hpp>
 
@@ -21,5 +22,15 @@ namespace gpuprobe {
 /// SessionOptions::progress throws.
 GPUPROBE_API CheckResult check_device(const SessionOptions& where = {},
                                       const CheckOptions& options = {});
+
+/// Burns a card, reads its record of health before and after, and judges the report, whose mode is
+/// "burn". A card that is in use, and a burn that was cut short, are inconclusive unless a fault
+/// was found.
+/// @param where The card and the limits, as for a Session.
+/// @param burn How to burn it.
+/// @param options What to hold the card to. CheckOptions::quick has no effect.
+/// @throws Error as check_device() does, and whatever BurnProbe::ready throws.
+GPUPROBE_API CheckResult burn_device(const SessionOptions& where = {}, const BurnProbe& burn = {},
+                                     const CheckOptions& options = {});
 
 }  // namespace gpuprobe

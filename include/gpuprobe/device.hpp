@@ -73,8 +73,8 @@ struct DeviceStatus {
   std::optional<std::uint64_t> uncorrected_ecc_errors;  ///< Since the driver was loaded.
   std::optional<int> graphics_processes;  ///< Those of `other_processes` that only draw, if any do.
 
-  // The card's record of its health. It is slower to read, so only device_status() and
-  // check_device() fill it.
+  // The card's record of its health. It is slower to read, so only device_status(),
+  // check_device() and burn_device() fill it.
   std::string serial;  ///< The number on the board's label. Empty if unknown.
   std::optional<std::uint64_t> corrected_dram_errors;    ///< Since the driver was loaded.
   std::optional<std::uint64_t> uncorrected_dram_errors;  ///< Since the driver was loaded.

@@ -219,6 +219,11 @@ GPUPROBE_API gpuprobe_status gpuprobe_check_device(const gpuprobe_options* where
                                                    const gpuprobe_report* baseline,
                                                    const char* options, gpuprobe_result** result);
 
+/** The same with a burn in place of the profile and the scan. Its option is "time". */
+GPUPROBE_API gpuprobe_status gpuprobe_burn_device(const gpuprobe_options* where,
+                                                  const gpuprobe_report* baseline,
+                                                  const char* options, gpuprobe_result** result);
+
 /** Judges a card by its report. `baseline` may be null. */
 GPUPROBE_API gpuprobe_status gpuprobe_check_report(const gpuprobe_report* report,
                                                    const gpuprobe_report* baseline,

@@ -60,6 +60,8 @@ inline constexpr const char* busy = "busy";
 inline constexpr const char* instrumented = "instrumented";
 /// The probe threw during a profile; Report::errors has the message.
 inline constexpr const char* failed = "failed";
+/// The card reached the temperature at which it slows itself, which ends a burn.
+inline constexpr const char* too_hot = "too_hot";
 }  // namespace reason
 
 /// One figure. The field that holds it gives the unit. GB is 10^9 bytes.

@@ -24,4 +24,5 @@
 #include <gpuprobe/memory_map.hpp>
 #include <gpuprobe/instructions.hpp>
 #include <gpuprobe/compute.hpp>
+#include <gpuprobe/burn.hpp>
 // clang-format on

@@ -86,9 +86,25 @@ struct Environment {
   std::optional<DeviceStatus> status_before;  ///< Its state before a check, to show what rose.
 };
 
+/// A place where a burn got wrong results.
+struct WrongResult {
+  /// What ran: "tensor_fp16", "tensor_bf16", "tensor_tf32", "tensor_int8", "tensor_fp8", "fp32",
+  /// "fp64", "int32", "special", "shared", "l2", "dram" or "steps". Later releases may add loads.
+  std::string load;
+  /// The SM that computed it, or that read it from shared memory. Absent for L2 and DRAM, and where
+  /// most SMs were wrong.
+  std::optional<int> sm;
+  /// For memory, the offset of a 32-bit word in what the load holds, in bytes. CUDA does not reveal
+  /// physical addresses.
+  std::optional<std::uint64_t> address;
+  std::optional<std::uint64_t> bits;  ///< For memory, the bits of that word that have been wrong.
+  std::uint64_t count = 1;            ///< How often it was seen.
+  double seconds = 0;                 ///< When it was first seen, from the start of the load.
+};
+
 /// Everything measured on one card in one run. docs/report-format.md lists the names.
 struct Report {
-  /// What was run: "quick", "default" or "full" for a profile, else "custom".
+  /// What was run: "quick", "default" or "full" for a profile, "burn", or else "custom".
   std::string mode = "custom";
   DeviceInfo device;                           ///< The card.
   Environment environment;                     ///< The machine, the versions and the limits.
@@ -97,6 +113,7 @@ struct Report {
   std::map<std::string, Curve> curves;         ///< By name, such as "latency.global".
   std::optional<MemoryMap> memory_map;         ///< Present after a scan.
   std::vector<std::string> errors;             ///< The message of each probe that failed.
+  std::vector<WrongResult> wrong_results;      ///< The first few places for each load of a burn.
 };
 
 }  // namespace gpuprobe

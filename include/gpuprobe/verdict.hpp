@@ -44,7 +44,7 @@ inline constexpr const char* other_model = "other_model";      ///< The cards ar
 inline constexpr const char* other_setting = "other_setting";  ///< Such as the power limit.
 inline constexpr const char* too_few_cards = "too_few_cards";  ///< A group has no majority.
 inline constexpr const char* no_report = "no_report";          ///< A file or a node gave no report.
-inline constexpr const char* wrong_result = "wrong_result";    ///< A probe's checksum was wrong.
+inline constexpr const char* wrong_result = "wrong_result";    ///< A checked result was wrong.
 inline constexpr const char* slow_clock = "slow_clock";  ///< The clock stayed far under its peak.
 inline constexpr const char* missing_host = "missing_host";  ///< An expected host has no report.
 inline constexpr const char* missing_card = "missing_card";  ///< A host is short of cards.
@@ -58,6 +58,7 @@ inline constexpr const char* xid = "xid";            ///< The driver logged an e
 inline constexpr const char* pcie_replays = "pcie_replays";    ///< They rose in the run.
 inline constexpr const char* nvlink_errors = "nvlink_errors";  ///< They rose in the run.
 inline constexpr const char* nvlink_down = "nvlink_down";      ///< Some links are down.
+inline constexpr const char* too_hot = "too_hot";  ///< A burn reached the slowdown temperature.
 }  // namespace finding
 
 /// The codes in Finding::action. Later releases may add codes.
@@ -79,7 +80,7 @@ struct Finding {
   std::optional<double> expected;  ///< What a healthy card would show.
   std::string unit;                ///< Of both figures.
   std::string message;             ///< All of this as a sentence for people.
-  std::string action;  ///< A code from gpuprobe::action, where the card's counters call for one.
+  std::string action;              ///< A code from gpuprobe::action, where a fault calls for one.
 };
 
 /// For each MetricClass, the fraction by which a figure must be worse to fail.

@@ -7,20 +7,16 @@
 
 #include "cuda/chosen_device.hpp"
 #include "cuda/nvml.hpp"
+#include "measure/gpu.hpp"
+#include "probes/burn/plan.hpp"
 #include "support/origin.hpp"
 #include "verdict/figure.hpp"
+#include "verdict/model.hpp"
 
 namespace gpuprobe {
 namespace {
 
 constexpr double profile_share_of_progress = 0.7;
-
-Report unmeasured_report(int ordinal, const DeviceStatus& status) {
-  Report report{
-      .mode = "default", .device = list_devices().at(ordinal), .environment = here_and_now()};
-  report.environment.status = status;
-  return report;
-}
 
 // Keeps what the profile saw, and adds any trouble that began since.
 void note_later_status(DeviceStatus& seen, const DeviceStatus& now) {
@@ -37,17 +33,33 @@ void note_later_status(DeviceStatus& seen, const DeviceStatus& now) {
   seen.throttle_reasons = reasons;
 }
 
+// Opens no session on a card that has other users.
+CheckResult judge_card(SessionOptions card, const CheckOptions& options, const char* mode,
+                       const std::function<Report(Session&)>& measure) {
+  verdict::validate(options.tolerances);
+  card.device = cuda::chosen_device(card);
+  const DeviceStatus before = device_status(*card.device);
+  if (before.compute_processes() > 0 || before.mps.value_or(false)) {
+    Report unmeasured{
+        .mode = mode, .device = list_devices().at(*card.device), .environment = here_and_now()};
+    unmeasured.environment.status = before;
+    return check_report(unmeasured, options);
+  }
+
+  Session session(card);
+  cuda::Nvml nvml(session.device().uuid);
+  nvml.watch_xids();
+  Report report = measure(session);
+  note_later_status(report.environment.status, session.status());
+  nvml.read_health(report.environment.status);
+  report.environment.status_before = before;
+  return check_report(report, options);
+}
+
 }  // namespace
 
 CheckResult check_device(const SessionOptions& where, const CheckOptions& options) {
-  verdict::validate(options.tolerances);
   SessionOptions card = where;
-  card.device = cuda::chosen_device(where);
-  const DeviceStatus before = device_status(*card.device);
-  if (before.compute_processes() > 0 || before.mps.value_or(false)) {
-    return check_report(unmeasured_report(*card.device, before), options);
-  }
-
   bool scanning = false;
   bool in_callback = false;  // stays set if it throws
   if (where.progress) {
@@ -59,22 +71,33 @@ CheckResult check_device(const SessionOptions& where, const CheckOptions& option
       in_callback = false;
     };
   }
-  Session session(card);
-  cuda::Nvml nvml(session.device().uuid);
-  nvml.watch_xids();
-  Report report = profile(session, {.mode = options.quick ? Mode::quick : Mode::standard});
-  scanning = true;
-  try {
-    if (!options.quick) add_result(report, BandwidthProbe::scan(session));
-  } catch (const Error& error) {
-    if (in_callback) throw;
-    report.skipped["memory_map"] = reason::failed;
-    report.errors.emplace_back(error.what());
-  }
-  note_later_status(report.environment.status, session.status());
-  nvml.read_health(report.environment.status);
-  report.environment.status_before = before;
-  return check_report(report, options);
+  return judge_card(card, options, "default", [&](Session& session) {
+    Report report = profile(session, {.mode = options.quick ? Mode::quick : Mode::standard});
+    scanning = true;
+    try {
+      if (!options.quick) add_result(report, BandwidthProbe::scan(session));
+    } catch (const Error& error) {
+      if (in_callback) throw;
+      report.skipped["memory_map"] = reason::failed;
+      report.errors.emplace_back(error.what());
+    }
+    return report;
+  });
+}
+
+CheckResult burn_device(const SessionOptions& where, const BurnProbe& burn,
+                        const CheckOptions& options) {
+  burn::validate(burn);
+  return judge_card(where, options, verdict::burn_mode, [&](Session& session) {
+    Report report = make_report(session);
+    report.mode = verdict::burn_mode;
+    // A card that breaks down under the load still gets its verdict.
+    Gpu& gpu = detail::SessionAccess::gpu(session);
+    const Gpu::Call call(gpu, {.errors = &report.errors});
+    add_result(report, burn.run(session));
+    report.environment.elapsed_seconds = gpu.pacer().elapsed_seconds();
+    return report;
+  });
 }
 
 }  // namespace gpuprobe

@@ -9,8 +9,6 @@
 #include <algorithm>
 #include <array>
 
-#include "cuda/nvml_health.hpp"
-
 namespace gpuprobe::cuda {
 namespace {
 
@@ -48,6 +46,7 @@ constexpr unsigned long long xid_events = 0x08;
 constexpr int dram = 2;
 constexpr int sram = 7;
 constexpr int gpu_sensor = 0;
+constexpr int slowdown_threshold = 1;
 constexpr int corrected_errors = 0;
 constexpr int uncorrected_errors = 1;
 constexpr int volatile_counter = 0;
@@ -169,12 +168,34 @@ DeviceStatus Nvml::status(bool we_have_context) const {
   return to_status(answers, {static_cast<unsigned>(getpid()), we_have_context, in_container()});
 }
 
+int Nvml::read(std::vector<nvml::FieldValue>& fields) const {
+  if (handles_.board == nullptr) return nvml::library_not_found;
+  return call("nvmlDeviceGetFieldValues", handles_.board, static_cast<int>(fields.size()),
+              fields.data());
+}
+
+nvml::Sensors Nvml::sensors() const {
+  void* const board = handles_.board;
+  std::vector<nvml::FieldValue> fields = {{Field::instant_milliwatts}, {Field::memory_celsius}};
+  read(fields);
+  const Answer<std::uint64_t> reasons = clock_reasons();
+  const std::optional<std::uint64_t> instant = fields[0].count();
+  return {instant ? static_cast<double>(*instant) / 1e3
+                  : watts(query<unsigned>("nvmlDeviceGetPowerUsage", board)),
+          query<unsigned>("nvmlDeviceGetTemperature", board, gpu_sensor).known(),
+          fields[1].count() > 0U ? fields[1].count() : std::nullopt,
+          nvml::throttle_reasons(reasons).value_or(std::vector<std::string>{}),
+          hardware_slows_for_heat(reasons)};
+}
+
+std::optional<double> Nvml::slowdown_celsius() const {
+  return query<unsigned>("nvmlDeviceGetTemperatureThreshold", handles_.board, slowdown_threshold)
+      .known();
+}
+
 void Nvml::read_health(DeviceStatus& status) const {
   void* const board = handles_.board;
   if (board == nullptr) return;
-  const auto read = [&](std::vector<nvml::FieldValue>& fields) {
-    return call("nvmlDeviceGetFieldValues", board, static_cast<int>(fields.size()), fields.data());
-  };
   nvml::HealthAnswers answers;
   std::vector<nvml::FieldValue>& fields = answers.fields.value;
   fields = {{Field::nvlinks}};

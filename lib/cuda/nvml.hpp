@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cuda/nvml_answers.hpp"
+#include "cuda/nvml_health.hpp"
 
 namespace gpuprobe::cuda {
 
@@ -44,6 +44,12 @@ class Nvml {
   // Sets the fields from `serial` on. It takes dozens of driver calls, so no profile asks for it.
   void read_health(DeviceStatus& status) const;
 
+  // Quick enough to ask ten times a second.
+  [[nodiscard]] nvml::Sensors sensors() const;
+
+  // The chip's temperature at which the card cuts its clock to protect itself.
+  [[nodiscard]] std::optional<double> slowdown_celsius() const;
+
   // From now on, read_health() also gives the Xid events since it was last called.
   void watch_xids();
 
@@ -52,6 +58,7 @@ class Nvml {
   int call(const char* name, Arguments... arguments) const;
   template <class Value, class... Arguments>
   nvml::Answer<Value> query(const char* name, void* handle, Arguments... arguments) const;
+  int read(std::vector<nvml::FieldValue>& fields) const;
   [[nodiscard]] nvml::Answer<std::vector<unsigned>> pids(const char* name) const;
   [[nodiscard]] nvml::Answer<std::uint64_t> clock_reasons() const;
   [[nodiscard]] nvml::StatusAnswers link_answers() const;

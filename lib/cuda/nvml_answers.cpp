@@ -11,10 +11,12 @@ struct ThrottleBits {
   const char* code;
 };
 
-constexpr std::array<ThrottleBits, 4> throttle_bits = {{{0x04, throttle::power_cap},
-                                                        {0x20 | 0x40, throttle::thermal},
-                                                        {0x80, throttle::power_brake},
-                                                        {0x08, throttle::hardware}}};
+constexpr std::uint64_t hardware_thermal_bit = 0x40;
+constexpr std::array<ThrottleBits, 4> throttle_bits = {
+    {{0x04, throttle::power_cap},
+     {0x20 | hardware_thermal_bit, throttle::thermal},
+     {0x80, throttle::power_brake},
+     {0x08, throttle::hardware}}};
 constexpr std::uint64_t application_clocks_bit = 0x02;
 
 void count_processes(const StatusAnswers& answers, const Caller& caller, DeviceStatus& status) {
@@ -59,6 +61,10 @@ std::optional<std::vector<std::string>> throttle_reasons(
     if ((clock_reasons.value & known.mask) != 0) codes.emplace_back(known.code);
   }
   return codes;
+}
+
+bool hardware_slows_for_heat(const Answer<std::uint64_t>& clock_reasons) {
+  return (clock_reasons.known().value_or(0) & hardware_thermal_bit) != 0;
 }
 
 std::optional<bool> clock_is_set(const Answer<std::uint64_t>& clock_reasons) {

@@ -59,6 +59,16 @@ struct StatusAnswers {
 
 DeviceStatus to_status(const StatusAnswers& answers, const Caller& caller = {});
 
+// What a load does to the card.
+struct Sensors {
+  std::optional<double> watts;  // now; on some drivers the mean of the last second
+  std::optional<double> celsius;
+  std::optional<double> memory_celsius;
+  std::vector<std::string> throttle_reasons;
+  bool hardware_slows_for_heat = false;  // and not the driver, which acts sooner
+};
+
+bool hardware_slows_for_heat(const Answer<std::uint64_t>& clock_reasons);
 std::optional<double> watts(const Answer<unsigned>& milliwatts);
 std::optional<std::vector<std::string>> throttle_reasons(
     const Answer<std::uint64_t>& clock_reasons);

@@ -26,6 +26,7 @@ enum class Field : unsigned {
   nvlink_replays = 161,  // these three are a link's, and end with Hopper
   nvlink_recoveries = 162,
   nvlink_crc_errors = 163,
+  instant_milliwatts = 186,
   recovery_action = 230,
 };
 

@@ -44,11 +44,14 @@ double Pacer::elapsed_seconds() const {
   return std::chrono::duration<double>(Clock::now() - began_).count();
 }
 
-void Pacer::report() {
-  if (!options_.progress) return;
+void Pacer::call_back(const std::function<void()>& function) {
   in_callback_ = true;
-  options_.progress(progress_);
+  function();
   in_callback_ = false;
+}
+
+void Pacer::report() {
+  if (options_.progress) call_back([this] { options_.progress(progress_); });
 }
 
 }  // namespace gpuprobe

@@ -37,7 +37,10 @@ class Pacer {
   // Reports progress, and throws Stopped if the call must end.
   void checkpoint();
 
-  // Whether the exception that is on its way is the progress callback's own.
+  // Runs a function of the caller's.
+  void call_back(const std::function<void()>& function);
+
+  // Whether the exception that is on its way is such a function's own, or the progress callback's.
   [[nodiscard]] bool callback_threw() const { return in_callback_; }
 
   [[nodiscard]] double elapsed_seconds() const;

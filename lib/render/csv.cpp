@@ -3,6 +3,7 @@
 
 #include "render/trend.hpp"
 #include "render/words.hpp"
+#include "report/meanings.hpp"
 #include "support/codes.hpp"
 #include "support/text.hpp"
 
@@ -54,6 +55,16 @@ std::string report_rows(const Report& report) {
   for (const auto& [name, why] : report.skipped)
     add({.kind = "skipped", .name = name, .note = why});
   for (const std::string& error : report.errors) add({.kind = "error", .note = error});
+  for (const WrongResult& wrong : report.wrong_results) {
+    add({"wrong",
+         wrong.load,
+         wrong.count,
+         "count",
+         {},
+         meaning::of_wrong_result(wrong),
+         wrong.seconds,
+         "s"});
+  }
   for (const auto& [name, curve] : report.curves) {
     for (const CurvePoint& point : curve.points) {
       add({"curve", name, point.y, curve.y_unit, point.flags, "", point.x, curve.x_unit});

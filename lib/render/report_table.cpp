@@ -126,6 +126,10 @@ std::string to_table(const Report& report) {
     for (const auto& [name, curve] : shown.curves) out += curve_table(name, curve);
   }
   if (shown.memory_map) out += memory_map(*shown.memory_map);
+  if (!shown.wrong_results.empty()) out += heading("Wrong results");
+  for (const WrongResult& wrong : shown.wrong_results) {
+    out += item("  !", 4, meaning::of_wrong_result(wrong));
+  }
   if (!shown.skipped.empty()) out += heading("Skipped");
   for (const words::Group& skip : words::skips(shown)) {
     out += text::wrap(skip.heading + ": " + text::join(skip.names, ", "), "  ", 4);

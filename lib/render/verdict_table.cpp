@@ -81,6 +81,20 @@ std::string basis(const CheckResult& check) {
   return "Judged against " + identity(*check.baseline) + ".";
 }
 
+// What a burn did to the card, and how much it checked.
+std::string burn_rows(const Report& report) {
+  std::string out;
+  for (const char* name : {"burn.time", "burn.checked", "burn.errors", "burn.memory", "burn.power",
+                           "burn.clock", "burn.temperature", "burn.memory_temperature"}) {
+    const auto found = report.metrics.find(name);
+    if (found == report.metrics.end()) continue;
+    const Metric& metric = found->second;
+    out += table::row("  " + text::printable(words::label(name, metric)), 29,
+                      {{words::figure(metric), 16}}, words::context(report, name, metric));
+  }
+  return out.empty() ? out : "\n" + out;
+}
+
 std::string tally(const std::vector<FleetCard>& cards) {
   std::vector<std::string> parts;
   for (const Verdict verdict : {Verdict::pass, Verdict::fail, Verdict::inconclusive}) {
@@ -120,6 +134,7 @@ std::string to_table(const CheckResult& check) {
   if (report.metrics.empty()) return out;
   out += table::heading(basis(check));
   if (report.memory_map) out += text::wrap(words::coverage(*report.memory_map) + ".");
+  out += burn_rows(report);
   if (check.baseline) {
     std::vector<MetricChange> judged = check.changes;
     std::erase_if(judged, [](const MetricChange& change) { return !change.tolerance; });
@@ -127,7 +142,8 @@ std::string to_table(const CheckResult& check) {
   }
   out += "\n" + row("Metric", {{"this card", 16}, {"of its limit", 14}});
   for (const auto& [name, metric] : report.metrics) {
-    if (metric.metric_class != MetricClass::strict) continue;
+    const bool burnt = name.starts_with("burn.") && metric.metric_class == MetricClass::tensor;
+    if (metric.metric_class != MetricClass::strict && !burnt) continue;
     const std::optional<double> share = words::share_reached(metric);
     out += row(name, {{words::figure(metric), 16}, {share ? text::percent(*share) : "", 14}});
   }

@@ -170,6 +170,15 @@ void fields(A<MemoryMap> auto& map, auto&& field) {
   field("chunks", map.chunks, Presence::written);
 }
 
+void fields(A<WrongResult> auto& wrong, auto&& field) {
+  field("load", wrong.load, Presence::required);
+  field("sm", wrong.sm);
+  field("address", wrong.address);
+  field("bits", wrong.bits);
+  field("count", wrong.count, Presence::written);
+  field("seconds", wrong.seconds, Presence::written);
+}
+
 // After "format" and "version".
 void fields(A<Report> auto& report, auto&& field) {
   field("mode", report.mode, Presence::written);
@@ -180,6 +189,7 @@ void fields(A<Report> auto& report, auto&& field) {
   field("errors", report.errors);
   field("curves", report.curves, Presence::written);
   field("memory_map", report.memory_map);
+  field("wrong_results", report.wrong_results);
 }
 
 // A struct with a list above.

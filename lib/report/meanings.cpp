@@ -1,6 +1,8 @@
 #include "report/meanings.hpp"
 
-#include <gpuprobe/report.hpp>
+#include <fmt/core.h>
+
+#include "support/text.hpp"
 
 namespace gpuprobe::meaning {
 namespace {
@@ -42,7 +44,8 @@ std::string of_reason(std::string_view code) {
                         {reason::cancelled, "cancelled"},
                         {reason::busy, "the card was busy with other work"},
                         {reason::instrumented, "a profiler or sanitizer was attached"},
-                        {reason::failed, "the probe failed"}});
+                        {reason::failed, "the probe failed"},
+                        {reason::too_hot, "the card reached its slowdown temperature"}});
 }
 
 std::string of_throttle(std::string_view code) {
@@ -50,6 +53,30 @@ std::string of_throttle(std::string_view code) {
                         {throttle::thermal, "slowed by heat"},
                         {throttle::power_brake, "braked by the power supply"},
                         {throttle::hardware, "slowed by the hardware"}});
+}
+
+std::string of_wrong_result(const WrongResult& wrong) {
+  const std::string unit =
+      look_up(wrong.load, {{"tensor_fp16", "FP16 on the tensor cores"},
+                           {"tensor_bf16", "BF16 on the tensor cores"},
+                           {"tensor_tf32", "TF32 on the tensor cores"},
+                           {"tensor_int8", "INT8 on the tensor cores"},
+                           {"tensor_fp8", "FP8 on the tensor cores"},
+                           {"steps", "FP16 on the tensor cores, after a pause"},
+                           {"fp32", "FP32 arithmetic"},
+                           {"fp64", "FP64 arithmetic"},
+                           {"int32", "integer arithmetic"},
+                           {"special", "special functions"},
+                           {"shared", "shared memory"},
+                           {"l2", "L2"},
+                           {"dram", "DRAM"}});
+  std::string place = wrong.sm ? fmt::format(" of SM {}", *wrong.sm) : "";
+  if (wrong.address) place += fmt::format(" at offset {:#x}", *wrong.address);
+  if (wrong.bits) place += fmt::format(", bits {:#010x}", *wrong.bits);
+  return fmt::format("Wrong result in {}{}: {} {} s into the burn.", unit,
+                     place.empty() ? " of most SMs" : place,
+                     wrong.count == 1 ? "once," : fmt::format("{} times, first", wrong.count),
+                     text::number(wrong.seconds, 2));
 }
 
 }  // namespace gpuprobe::meaning

@@ -96,8 +96,8 @@ std::size_t parse_size(const std::string& text) {
 
 std::chrono::milliseconds parse_duration(const std::string& text) {
   constexpr double day = 86'400'000;
-  const std::optional<double> ms =
-      quantity(text, {{"ms", 1}, {"", 1000}, {"s", 1000}, {"m", 60'000}, {"min", 60'000}});
+  const std::optional<double> ms = quantity(
+      text, {{"ms", 1}, {"", 1000}, {"s", 1000}, {"m", 60'000}, {"min", 60'000}, {"h", day / 24}});
   if (!ms) refuse(quoted(text) + " is not a time; write one such as 500ms, 2s or 1min");
   if (*ms < 1 || *ms > day) refuse(quoted(text) + " is not from 1 ms to a day");
   return std::chrono::milliseconds(std::llround(*ms));

@@ -8,7 +8,7 @@ endforeach()
 file(CONFIGURE OUTPUT baselines.inc CONTENT "@baselines@" @ONLY)
 
 gpuprobe_module(verdict SOURCES
-  check.cpp compare.cpp conditions.cpp counters.cpp faults.cpp figure.cpp findings.cpp fleet.cpp
+  burn.cpp check.cpp compare.cpp conditions.cpp counters.cpp faults.cpp figure.cpp findings.cpp fleet.cpp
   baselines.cpp group.cpp health.cpp inventory.cpp model.cpp recordings.cpp setup.cpp course.cpp trend.cpp)
 set_source_files_properties(recordings.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -26,6 +26,24 @@ void fit_to_quick(const Report& report, Report& baseline, Tolerances& tolerances
   tolerances.dram_latency += quick_deviation;
 }
 
+// What a check would have measured, and the report lacks.
+verdict::Findings gaps_in(const Report& report, bool quick) {
+  verdict::Findings gaps;
+  for (const std::string name : verdict::core_metrics) {
+    if (quick && !is_quick(name)) continue;
+    if (!report.metrics.contains(name) && !verdict::absent_by_design(report, name)) {
+      gaps.push_back(verdict::missing_finding(name, report));
+    }
+  }
+  if (!report.memory_map) {
+    gaps.push_back({.verdict = Verdict::pass,
+                    .reason = finding::missing,
+                    .metric = "memory_map",
+                    .message = "Memory was not scanned."});
+  }
+  return gaps;
+}
+
 }  // namespace
 
 CheckResult check_report(const Report& report, const CheckOptions& options) {
@@ -41,20 +59,7 @@ CheckResult check_report(const Report& report, const CheckOptions& options) {
   // What kept a card from being measured at all says enough.
   if (!report.metrics.empty() || verdict::conclude(result.findings) == Verdict::pass) {
     const bool quick = options.quick && report.mode == codes::name(Mode::quick);
-    verdict::Findings gaps;
-    for (const std::string name : verdict::core_metrics) {
-      if (quick && !is_quick(name)) continue;
-      if (!report.metrics.contains(name) && !verdict::absent_by_design(report, name)) {
-        gaps.push_back(verdict::missing_finding(name, report));
-      }
-    }
-    if (!report.memory_map) {
-      gaps.push_back({.verdict = Verdict::pass,
-                      .reason = finding::missing,
-                      .metric = "memory_map",
-                      .message = "Memory was not scanned."});
-    }
-    verdict::merge(result.findings, gaps);
+    if (report.mode != verdict::burn_mode) verdict::merge(result.findings, gaps_in(report, quick));
     if (result.baseline) {
       Tolerances tolerances = options.tolerances;
       if (quick) fit_to_quick(report, *result.baseline, tolerances);

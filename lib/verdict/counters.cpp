@@ -30,18 +30,14 @@ class Judge {
 
  private:
   // `advice` words the action where its code alone would mislead; "the card" follows it.
-  void add(const char* reason, const char* what_to_do, const std::string& fact,
+  void add(const char* reason, const char* code, const std::string& fact,
            std::optional<std::uint64_t> count = {}, const char* advice = nullptr) {
-    const std::string& address = report_.device.pci_bus_id;
-    const std::string card = std::string("the card") + (address.empty() ? "" : " at " + address) +
-                             (status_.serial.empty() ? "" : " (serial " + status_.serial + ")");
-    const std::string_view chosen = what_to_do;
+    const std::string_view chosen = code;
     Finding found{.verdict = chosen == action::watch ? Verdict::pass : Verdict::fail,
                   .reason = reason,
-                  .message = fact + (count ? ": " + std::to_string(*count) : "") +
-                             ". What to do: " + (advice != nullptr ? advice : what_to_do) + " " +
-                             card + ".",
-                  .action = what_to_do};
+                  .message = fact + (count ? ": " + std::to_string(*count) : "") + ". " +
+                             what_to_do(advice != nullptr ? advice : code, report_),
+                  .action = code};
     if (count) {
       found.value = static_cast<double>(*count);
       found.unit = "count";

@@ -8,6 +8,7 @@ Findings fault_findings(const Report& report) {
   // verify()'s words, which are all that a stored report has to tell this error from others.
   constexpr std::string_view wrong_result = " is wrong, so the figure was discarded";
   Findings findings = counter_findings(report);
+  merge(findings, burn_findings(report));
   if (report.memory_map && report.memory_map->verdict == MemoryVerdict::corrupt) {
     double errors = 0;
     for (const MemoryChunk& chunk : report.memory_map->chunks)

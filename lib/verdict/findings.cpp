@@ -57,6 +57,14 @@ void merge(Findings& findings, const Findings& more) {
   }
 }
 
+std::string what_to_do(std::string_view verb, const Report& report) {
+  const std::string& address = report.device.pci_bus_id;
+  const std::string& serial = report.environment.status.serial;
+  return "What to do: " + std::string(verb) + " the card" +
+         (address.empty() ? "" : " at " + address) +
+         (serial.empty() ? "" : " (serial " + serial + ")") + ".";
+}
+
 Finding worse_finding(const std::string& name, const Measurement& figure, const Metric& expected,
                       std::string_view whose) {
   const std::string& unit = expected.unit;

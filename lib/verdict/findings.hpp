@@ -22,6 +22,12 @@ void merge(Findings& findings, const Findings& more);
 // What the card's own record of its health calls for. Each has an action.
 Findings counter_findings(const Report& report);
 
+// Wrong results, heat, and a burn that fell short.
+Findings burn_findings(const Report& report);
+
+// "What to do: drain the card at 0000:19:00.0 (serial 123)."
+std::string what_to_do(std::string_view verb, const Report& report);
+
 // Faults that are proved, those included, and probes that failed.
 Findings fault_findings(const Report& report);
 

@@ -43,8 +43,11 @@ void look_at_clock(const Report& report, Findings& findings) {
     slowed = slowed || (telling && !at_full_speed(metric, report.device));
   }
   if (const std::vector<std::string> faults = throttling_faults(status); !faults.empty()) {
-    const bool stray = fastest > 0 && !slowed;
-    const auto heat = status.temperature_celsius;
+    // A burn keeps no stray reading, and its status is that of the card before the load.
+    const bool stray = fastest > 0 && !slowed && !report.metrics.contains("burn.checked");
+    const auto hottest = report.metrics.find("burn.temperature");
+    const std::optional<double> heat =
+        hottest == report.metrics.end() ? status.temperature_celsius : hottest->second.value;
     findings.push_back({.verdict = stray ? Verdict::pass : Verdict::fail,
                         .reason = finding::throttled,
                         .message = "The card throttled for " + text::join(faults, " and ") +

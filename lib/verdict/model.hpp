@@ -15,6 +15,9 @@ inline constexpr std::array core_metrics = {
     "shared.read",  "l1.latency",   "l2.latency",         "shared.latency", "dram.latency",
     "compute.fp32", "compute.fp64", "divergence.slowdown"};
 
+// The mode of a burn's report, which has none of those. Also its key in Report::skipped.
+inline constexpr const char* burn_mode = "burn";
+
 // Whether the metric was skipped because the card has no such thing, not because the run fell
 // short.
 bool absent_by_design(const Report& report, const std::string& name);

@@ -64,8 +64,10 @@ std::optional<Report> recording_for(const Report& report) {
     const Report recording = from_json(text);
     const double clocks_apart =
         device.memory_clock_mhz.value_or(0) - recording.device.memory_clock_mhz.value_or(0);
-    if (same_model(recording.device, device) && std::abs(clocks_apart) < 1)
+    if (same_model(recording.device, device) && std::abs(clocks_apart) < 1 &&
+        (recording.mode == burn_mode) == (report.mode == burn_mode)) {
       return fitted(recording, report);
+    }
   }
   return std::nullopt;
 }

@@ -24,7 +24,7 @@ from ._peaks import Peaks
 from ._report import Curve, Report, load, load_all, loads
 from ._timing import Race, Timing, race, time
 from ._triton import do_bench
-from ._verdict import Verdict, check, compare
+from ._verdict import Verdict, burn, check, compare
 
 __all__ = [
     "GRID_BARRIER_BYTES",
@@ -39,6 +39,7 @@ __all__ = [
     "Report",
     "Timing",
     "Verdict",
+    "burn",
     "check",
     "compare",
     "devices",

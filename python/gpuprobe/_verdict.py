@@ -14,7 +14,7 @@ Tolerance = Union[str, float, Mapping[str, Union[str, float]], None]
 
 
 class Verdict(ResultWithReport):
-    """The outcome of check() or compare(). It is true only for a pass."""
+    """The outcome of check(), burn() or compare(). It is true only for a pass."""
 
     def __init__(self, handle: Handle) -> None:
         super().__init__(handle)
@@ -64,6 +64,27 @@ def check(
     judged = as_report(report)
     options = encode_options({"tolerance": tolerance})
     return Verdict(make("result", "check_report", judged._handle.pointer, pointer, options))
+
+
+def burn(
+    time: str | float | None = None,
+    *,
+    baseline: ReportOrPath | None = None,
+    tolerance: Tolerance = None,
+    device: object = None,
+    stream: object = None,
+    workspace: object = None,
+    **limits: object,
+) -> Verdict:
+    """Loads a card to its power limit for `time` ("10s"), checks every result, and judges it.
+
+    It takes all free memory, and refuses a card that is in use. The rest is as for check().
+    """
+    expected = None if baseline is None else as_report(baseline)
+    pointer = None if expected is None else expected._handle.pointer
+    place = Place(device, stream, workspace, limits)
+    options = encode_options({"time": time, "tolerance": tolerance, **limits})
+    return Verdict(place.measure_apart("burn_device", pointer, options))
 
 
 def compare(baseline: ReportOrPath, report: ReportOrPath, *, tolerance: Tolerance = None) -> Verdict:

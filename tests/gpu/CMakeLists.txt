@@ -20,6 +20,7 @@ endfunction()
 
 # A probe's test is NAME.cpp. The small probes of the memory system share hierarchy.cpp.
 get_property(probes GLOBAL PROPERTY GPUPROBE_PROBES)
+list(REMOVE_ITEM probes burn)
 list(TRANSFORM probes APPEND .cpp)
 file(GLOB probe_tests CONFIGURE_DEPENDS ${probes})
 gpuprobe_gpu_test(probes hierarchy.cpp kernel.cu ${probe_tests})
@@ -52,6 +53,12 @@ foreach(tool IN ITEMS blocking eager lazy ncu memcheck racecheck synccheck)
   gpuprobe_gpu_command(under_${tool}
     ${CMAKE_CURRENT_SOURCE_DIR}/under_tool.sh $<TARGET_FILE_DIR:test_gpu_probes> ${tool})
 endforeach()
+
+# It leaves the card hot, and plants faults through a function that the shared library hides.
+gpuprobe_gpu_test(burn burn.cpp)
+set_property(TARGET test_gpu_burn PROPERTY LINK_LIBRARIES gpuprobe_static gpuprobe_gpu_test_main)
+target_include_directories(test_gpu_burn PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+add_dependencies(test_gpu_burn test_neighbour)
 
 add_executable(record_samples record_samples.cpp)
 gpuprobe_configure(record_samples)

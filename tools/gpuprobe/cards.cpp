@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <future>
 #include <memory>
 
 #include "console.hpp"
@@ -36,6 +37,16 @@ std::string parse_device(const std::string& text) {
   return text;
 }
 
+std::string name_among(const std::vector<DeviceInfo>& cards, const DeviceInfo& card) {
+  return cards.size() > 1 ? "card " + std::to_string(card.ordinal) + ": " : "";
+}
+
+Status unless_interrupted(Status status) {
+  if (!signalled) return status;
+  complain("interrupted");
+  return graver(status, Status::inconclusive);
+}
+
 bool skipped_for(const Report& report, const char* why) {
   return std::ranges::any_of(report.skipped, [&](const auto& skip) { return skip.second == why; });
 }
@@ -49,6 +60,7 @@ bool is_empty(const Report& report) {
 Status outcome(const Report& report) {
   for (const std::string& error : report.errors) complain(error);
   if (!report.errors.empty()) return Status::no_gpu;
+  if (!report.wrong_results.empty()) return Status::fail;
 
   const bool empty = is_empty(report);
   if (skipped_for(report, reason::out_of_memory)) {
@@ -62,7 +74,7 @@ Status outcome(const Report& report) {
     if (verdict == MemoryVerdict::inconclusive) return Status::inconclusive;
     if (verdict != MemoryVerdict::uniform) return Status::fail;
   }
-  return empty ? Status::inconclusive : Status::done;
+  return empty || report.skipped.contains("burn") ? Status::inconclusive : Status::done;
 }
 
 }  // namespace
@@ -85,30 +97,42 @@ std::vector<DeviceInfo> Cards::chosen() const {
   return {list_devices().at(ordinal)};
 }
 
-Status Cards::for_each(
-    const std::vector<DeviceInfo>& cards,
-    const std::function<void(const DeviceInfo&, const SessionOptions&)>& measure) const {
+Status Cards::measure_one(const DeviceInfo& card, const std::string& name, bool shows_progress,
+                          const Measure& measure) const {
+  try {
+    ProgressLine line(name);
+    SessionOptions where = session_;
+    where.device = card.ordinal;
+    where.cancel = &signalled;
+    if (shows_progress) where.progress = [&line](const Progress& now) { line.show(now); };
+    measure(card, where);
+    return Status::done;
+  } catch (const Error& error) {
+    complain(name + error.what());
+    return status_of(error.code());
+  }
+}
+
+Status Cards::for_each(const std::vector<DeviceInfo>& cards, const Measure& measure) const {
   catch_interruptions();
   Status status = Status::done;
   for (const DeviceInfo& card : cards) {
-    const std::string name = cards.size() > 1 ? "card " + std::to_string(card.ordinal) + ": " : "";
-    try {
-      ProgressLine line(name);
-      SessionOptions where = session_;
-      where.device = card.ordinal;
-      where.cancel = &signalled;
-      where.progress = [&line](const Progress& progress) { line.show(progress); };
-      measure(card, where);
-    } catch (const Error& error) {
-      complain(name + error.what());
-      status = graver(status, status_of(error.code()));
-    }
-    if (signalled) {
-      complain("interrupted");
-      return graver(status, Status::inconclusive);
-    }
+    status = graver(status, measure_one(card, name_among(cards, card), true, measure));
+    if (signalled) break;
   }
-  return status;
+  return unless_interrupted(status);
+}
+
+Status Cards::together(const std::vector<DeviceInfo>& cards, const Measure& measure) const {
+  catch_interruptions();
+  std::vector<std::future<Status>> running;
+  for (const DeviceInfo& card : cards) {
+    running.push_back(std::async(std::launch::async, &Cards::measure_one, this, card,
+                                 name_among(cards, card), running.empty(), measure));
+  }
+  Status status = Status::done;
+  for (std::future<Status>& one : running) status = graver(status, one.get());
+  return unless_interrupted(status);
 }
 
 bool interrupted() {

@@ -12,6 +12,8 @@ namespace gpuprobe::cli {
 
 class Cards {
  public:
+  using Measure = std::function<void(const DeviceInfo&, const SessionOptions&)>;
+
   // --device, --max-memory, --time-budget and --seed. They refer to this object.
   Options options();
 
@@ -21,9 +23,10 @@ class Cards {
   // Calls `measure` for each card, with progress on a terminal and Ctrl-C wired to `cancel`.
   // An Error on one card is reported and does not stop the others. The status shows such an
   // error, or an interruption.
-  Status for_each(
-      const std::vector<DeviceInfo>& cards,
-      const std::function<void(const DeviceInfo&, const SessionOptions&)>& measure) const;
+  [[nodiscard]] Status for_each(const std::vector<DeviceInfo>& cards, const Measure& measure) const;
+
+  // The same for all at once, each on a thread of its own. The progress is the first card's.
+  [[nodiscard]] Status together(const std::vector<DeviceInfo>& cards, const Measure& measure) const;
 
   // `--device all` writes one result a line however many cards there are.
   [[nodiscard]] JsonLayout layout() const {
@@ -31,11 +34,14 @@ class Cards {
   }
 
  private:
+  [[nodiscard]] Status measure_one(const DeviceInfo& card, const std::string& name,
+                                   bool shows_progress, const Measure& measure) const;
+
   std::string device_ = "0";
   SessionOptions session_;
 };
 
-// Whether Ctrl-C or SIGTERM came during Cards::for_each().
+// Whether Ctrl-C or SIGTERM came during a measurement.
 bool interrupted();
 
 // A command that makes a report of each card and writes it, with the options of Cards and Output.

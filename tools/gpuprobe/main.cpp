@@ -26,6 +26,7 @@ Command program() {
                    "  gpuprobe --full -o card.html              every sweep, as a page\n"
                    "  gpuprobe run bandwidth --only dram        one probe\n"
                    "  gpuprobe check                            is this card healthy?\n"
+                   "  gpuprobe burn                             and at its power limit?\n"
                    "\n"
                    "Exit status: 0 done or pass, 1 fail, 2 bad usage or input, 3 no usable GPU or\n"
                    "a CUDA error, 4 inconclusive or interrupted.\n",
@@ -34,8 +35,8 @@ Command program() {
                    {"--full", "", "Also the slower sweeps, and sustained arithmetic",
                     choose(Mode::full)}},
        .subcommands = {run_command(), metrics_command(), devices_command(), scan_command(),
-                       show_command(), check_command(), compare_command(), fleet_command(),
-                       trend_command(), predict_command()}},
+                       show_command(), check_command(), burn_command(), compare_command(),
+                       fleet_command(), trend_command(), predict_command()}},
       [options](Session& session) { return profile(session, *options); });
 }
 

@@ -11,6 +11,7 @@ Command devices_command();
 Command scan_command();
 Command show_command();
 Command check_command();
+Command burn_command();
 Command compare_command();
 Command fleet_command();
 Command trend_command();

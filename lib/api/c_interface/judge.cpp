@@ -19,8 +19,14 @@ Tolerances read_tolerances(const char* json) {
   return tolerances;
 }
 
-CheckOptions read_check(const gpuprobe_report* baseline, const char* json) {
-  CheckOptions options{.tolerances = read_tolerances(json)};
+// With `burn`, its options too.
+CheckOptions read_check(const gpuprobe_report* baseline, const char* json,
+                        BurnProbe* burn = nullptr) {
+  CheckOptions options;
+  set_options(json,
+              {option("tolerance", values::store_tolerances(options.tolerances)),
+               burn != nullptr ? option("time", values::store(burn->time, values::parse_duration))
+                               : switch_option("quick", options.quick, true)});
   if (baseline == nullptr) return options;
   options.baselines = baseline->baselines;
   if (options.baselines.empty()) options.baseline = baseline->report;
@@ -50,6 +56,16 @@ gpuprobe_status gpuprobe_check_device(const gpuprobe_options* where,
   return give(result, [&] {
     gpuprobe_session unopened;
     return hold_check(check_device(unopened.translate(where), read_check(baseline, options)));
+  });
+}
+
+gpuprobe_status gpuprobe_burn_device(const gpuprobe_options* where, const gpuprobe_report* baseline,
+                                     const char* options, gpuprobe_result** result) {
+  return give(result, [&] {
+    BurnProbe burn;
+    const CheckOptions check = read_check(baseline, options, &burn);
+    gpuprobe_session unopened;
+    return hold_check(burn_device(unopened.translate(where), burn, check));
   });
 }
 

@@ -27,6 +27,10 @@ constexpr auto usual_headlines = std::to_array<std::pair<const char*, const char
     {"l2.capacity", "L2 capacity"},
     {"launch.stream", "Kernel launch"},
     {"barrier.gpuprobe", "Grid barrier"},
+    {"burn.errors", "Wrong results"},
+    {"burn.power", "Power under load"},
+    {"burn.temperature", "Hottest chip"},
+    {"burn.tensor_fp16", "Sustained FP16"},
 });
 
 // Where and when, for telling one report from another.
@@ -95,6 +99,9 @@ class CardPage {
           : map->verdict == MemoryVerdict::inconclusive ? Verdict::inconclusive
                                                         : Verdict::fail,
           "Memory is " + words::memory_verdict(map->verdict) + ".");
+    }
+    for (const WrongResult& wrong : report_.wrong_results) {
+      add(Verdict::fail, meaning::of_wrong_result(wrong));
     }
     for (const std::string& error : report_.errors) add(Verdict::inconclusive, error);
     const auto flagged =

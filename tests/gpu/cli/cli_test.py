@@ -133,6 +133,25 @@ class Health(OnCard):
         self.assertIn("busy", [found["reason"] for found in check["findings"]], check["findings"])
 
 
+class Burn(OnCard):
+    def test_all_cards_burn_and_their_reports_are_judged_again(self) -> None:
+        self.gpuprobe(0, "burn", "--time", "2s", "--device", "all", "--timeout", "1min", "-o", "burn.json")
+        check = json.loads((self.folder / "burn.json").read_text().splitlines()[0])
+        self.assertEqual((check["format"], check["report"]["mode"]), ("gpuprobe-check", "burn"))
+        self.assertEqual(check["report"]["metrics"]["burn.errors"]["value"], 0)
+        self.assertIn("burn.speed_by_time", check["report"]["curves"])
+        self.assert_fits_a_terminal(self.gpuprobe(0, "check", "--report", "burn.json").stdout)
+
+    def test_an_interrupted_burn_writes_what_it_has(self) -> None:
+        with self.measuring("burn", "--time", "1min", "--max-memory", "4G", "-o", "burn.json") as run:
+            refused = self.parsed(4, "burn", "--time", "1s")
+        self.assertEqual([found["reason"] for found in refused["findings"]], ["busy"])
+        self.assertEqual(run.returncode, 4)
+        report = json.loads((self.folder / "burn.json").read_text())["report"]
+        self.assertEqual(report["skipped"]["burn"], "cancelled")
+        self.assertGreater(report["metrics"]["burn.checked"]["value"], 0)
+
+
 class Examples(OnCard):
     def expect(self, lines: str, example: str, *arguments: str) -> str:
         text = self.call(0, BIN / example, *arguments).stdout

@@ -49,6 +49,11 @@ def test_check():
     assert verdict.verdict != "fail" and "dram.read" in verdict.report, verdict
 
 
+def test_burn():
+    verdict = gpuprobe.burn("300ms", max_memory="1GiB")
+    assert verdict and verdict.report["burn.errors"].value == 0 < verdict.report["burn.checked"].value, verdict
+
+
 def test_with_no_framework_it_makes_one_session():
     program = """
 import gpuprobe

@@ -1,6 +1,7 @@
 gpuprobe_test(cli_values LABEL host SOURCES values_test.cpp MODULES support)
 if(TARGET gpuprobe_commands)
-  gpuprobe_test(cli_parts LABEL host SOURCES child_test.cpp output_test.cpp USES gpuprobe_commands gpuprobe_static)
+  gpuprobe_test(cli_parts LABEL host SOURCES child_test.cpp output_test.cpp start_line_test.cpp
+    USES gpuprobe_commands gpuprobe_static)
 endif()
 
 find_program(GPUPROBE_SYSTEM_PYTHON python3 HINTS /usr/bin)

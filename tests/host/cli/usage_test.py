@@ -11,7 +11,7 @@ NO_GPU = "driver|card|GPU"
 
 class Help(Case):
     def test_every_command_has_help_with_examples(self) -> None:
-        commands = ["", "run", "metrics", "devices", "scan", "show", "check", "compare", "fleet"]
+        commands = ["", "run", "metrics", "devices", "scan", "show", "check", "burn", "compare", "fleet"]
         for command in commands + [f"run {probe}" for probe in PROBES]:
             with self.subTest(command):
                 text = self.gpuprobe(0, *command.split(), "--help").stdout
@@ -66,6 +66,8 @@ class Refusals(Case):
             ("--device: '-1'", "--device=-1"),
             ("--max-memory: '0'", "--max-memory 0"),
             ("--time-budget: 'soon'", "check --time-budget soon"),
+            ("100ms or more", "burn --time 50ms"),
+            ("longer than --time", "burn --time 1h --timeout 59min"),
             ("--size: '900T'", "run bandwidth --size 900T"),
             ("--grid-size: '0'", "run barrier --grid-size 4,0"),
             ("--only: 'l3'", "run bandwidth --only dram,l3"),
@@ -88,7 +90,7 @@ class Refusals(Case):
     def test_without_a_gpu_nothing_is_written_or_lost(self) -> None:
         old = self.folder / "old.json"
         old.write_text("kept")
-        for line in ("", "--quick", "--device all", "devices", "scan", "check", "-d 0 run -f csv tlb"):
+        for line in ("", "--quick", "--device all", "devices", "scan", "check", "burn -d all", "-d 0 run -f csv tlb"):
             self.refused(3, NO_GPU, *line.split(), "-o", "old.json")
         self.refused(3, NO_GPU, "-d", "0", "-o", "old.json", "predict", "transfer", "1M")
         self.refused(3, NO_GPU, "--max-memory", "1.5 gb", "-o", "new.json")

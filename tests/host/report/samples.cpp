@@ -129,6 +129,7 @@ Report whole() {
   report.skipped = {{"l2.far_latency", reason::not_observed}, {"tlb.reach", "a_new_reason"}};
   report.memory_map = memory_map();
   report.errors = {"the atomic probe failed"};
+  report.wrong_results = {{"shared", 17, 0x1234, 0x400, 3, 7.25}};
   return report;
 }
 

@@ -1,0 +1,72 @@
+#include "probes/burn/log.hpp"
+
+#include <algorithm>
+
+#include "probes/burn/check.hpp"
+
+namespace gpuprobe::burn {
+namespace {
+
+void note(std::vector<WrongResult>& places, const WrongResult& wrong) {
+  const auto known = std::ranges::find_if(places, [&](const WrongResult& place) {
+    return place.sm == wrong.sm && place.address == wrong.address;
+  });
+  if (known != places.end()) {
+    ++known->count;
+    if (known->bits) *known->bits |= wrong.bits.value_or(0);
+  } else if (places.size() < most_places) {
+    places.push_back(wrong);
+  }
+}
+
+}  // namespace
+
+void Log::add(const Moment& moment, const Launches& launches, const Outcome& outcome) {
+  const Load load = launches.load;
+  LoadLog& own = of(load);
+  own.checked += launches.checked;
+  WrongResult wrong{.load = info(load).name, .seconds = moment.seconds};
+  if (is_memory(load)) {
+    own.errors += outcome.wrong_words;
+    for (u64 i = 0; i < std::min<u64>(outcome.wrong_words, most_places); ++i) {
+      const WrongWord& word = outcome.first_wrong[i];
+      if (load == Load::shared) wrong.sm = word.sm;
+      wrong.address = word.address;
+      wrong.bits = word.bits;
+      note(own.places, wrong);
+    }
+  } else {
+    for (const auto& sm : wrong_sms(kernel_of(load), launches.work, outcome, launches.blocks)) {
+      ++own.errors;
+      wrong.sm = sm;
+      note(own.places, wrong);
+    }
+  }
+
+  seconds = moment.seconds;
+  if (!launches.speed) return;
+  std::optional<double> mhz;
+  if (outcome.nanoseconds > 0) {
+    mhz = 1e3 * static_cast<double>(outcome.cycles) / static_cast<double>(outcome.nanoseconds);
+  }
+  clock.add(seconds, mhz);
+  if (load == main_load) speed.add(seconds, launches.speed);
+  if (load == Load::steps || (load == main_load && !moment.settled)) return;
+  own.speed.add(seconds, launches.speed);
+  own.clock.add(seconds, mhz);
+}
+
+void Log::add(const Moment& moment, const cuda::nvml::Sensors& sensors) {
+  power.add(moment.seconds, sensors.watts);
+  if (moment.settled) settled_power.add(moment.seconds, sensors.watts);
+  temperature.add(moment.seconds, sensors.celsius);
+  memory_temperature.add(moment.seconds, sensors.memory_celsius);
+  for (const std::string& reason : sensors.throttle_reasons) ++throttle_reasons[reason];
+}
+
+bool too_hot(const cuda::nvml::Sensors& sensors, std::optional<double> slowdown_celsius) {
+  return sensors.hardware_slows_for_heat ||
+         (slowdown_celsius > 0 && sensors.celsius >= slowdown_celsius);
+}
+
+}  // namespace gpuprobe::burn

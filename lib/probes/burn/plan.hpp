@@ -1,0 +1,47 @@
+#pragma once
+
+#include <gpuprobe/burn.hpp>
+
+#include "probes/burn/log.hpp"
+#include "probes/steps.hpp"
+
+namespace gpuprobe::burn {
+
+// A load's part of a round.
+struct Turn {
+  Load load;
+  double seconds;
+};
+
+struct Plan {
+  int rounds = 1;
+  std::vector<Turn> turns;
+  std::size_t l2_bytes = 0;  // what the L2 load goes through
+  std::optional<double> power_limit_watts;
+  bool instrumented = false;
+  std::function<void()> ready;
+  Flip flip;  // for the first load that runs
+};
+
+// A power limit acts within this time, and no reading of NVML's is older.
+inline constexpr double settling_seconds = 1;
+
+// How long one launch of a turn should take. `count` have come before it.
+double launch_seconds(const Turn& turn, u64 count);
+
+// The passes that should take `wanted` seconds, after `passes` took `seconds`.
+u32 next_passes(u32 passes, double seconds, double wanted);
+
+void validate(const BurnProbe& options);
+Plan plan(const BurnProbe& options, const Facts& facts);
+inline void load(const Gpu& /*gpu*/) {}  // a burn has the card to itself, and loads when it starts
+void collect(Gpu& gpu, const Plan& plan, Log& log);
+BurnResult analyse(const Plan& plan, const Log& log);
+std::vector<MetricInfo> metrics();
+void describe(Entry& entry);
+
+// BurnProbe::run(), with a plan that a test may change.
+BurnResult run(Session& session, const BurnProbe& options,
+               const std::function<void(Plan&)>& change);
+
+}  // namespace gpuprobe::burn

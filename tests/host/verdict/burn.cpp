@@ -1,0 +1,106 @@
+#include <gpuprobe/formats.hpp>
+#include <gpuprobe/report_io.hpp>
+#include <gpuprobe/verdict_io.hpp>
+
+#include "reports.hpp"
+#include "support/catch.hpp"
+
+using namespace gpuprobe;
+using namespace gpuprobe::test;
+
+namespace {
+
+Report burnt(int number = 0) {
+  Report report = healthy(number);
+  report.mode = "burn";
+  report.memory_map.reset();
+  report.device.sm_clock_mhz = 2000;
+  report.device.pci_bus_id = "0000:19:00.0";
+  report.environment.status.serial = "1654";
+  report.environment.status.throttle_reasons = {{throttle::power_cap}};
+  const auto fact = [](double value, const char* unit) {
+    return metric(value, unit, Better::neither, MetricClass::informative);
+  };
+  report.metrics = {
+      {"burn.checked", fact(1e14, "count")},
+      {"burn.errors", fact(0, "count")},
+      {"burn.temperature", fact(88, "C")},
+      {"burn.tensor_fp16", metric(650, "TFLOP/s", Better::higher, MetricClass::tensor)}};
+  return report;
+}
+
+}  // namespace
+
+TEST_CASE("a burn at the power cap passes, and is not asked for a profile's figures") {
+  Report report = burnt();
+  report.metrics.at("burn.tensor_fp16").clock_mhz = 1300;
+  const CheckResult check = check_report(report);
+  CHECK(check.verdict == Verdict::pass);
+  CHECK(check.findings.empty());
+}
+
+TEST_CASE("a wrong result fails, busy or not, and names its place and what to do") {
+  Report report = burnt();
+  report.metrics.at("burn.errors").value = 4;
+  report.wrong_results = {{.load = "tensor_bf16", .sm = 17, .count = 3, .seconds = 7.25},
+                          {.load = "dram", .address = 0x1234567890, .bits = 0x400}};
+  if (GENERATE(false, true)) report.environment.status.other_processes = 1;
+  const CheckResult check = check_report(from_json(to_json(report)));
+  CHECK(check.verdict == Verdict::fail);
+  CHECK(reasons(check.findings)
+            .starts_with("wrong_result:burn.tensor_bf16 corrupt_memory:burn.dram"));
+  CHECK(check.findings.at(0).action == action::drain);
+  CHECK(holds(check.findings.at(0).message, "BF16 on the tensor cores of SM 17: 3 times"));
+  CHECK(holds(check.findings.at(0).message, "drain the card at 0000:19:00.0 (serial 1654)"));
+  CHECK(holds(check.findings.at(1).message, "DRAM at offset 0x1234567890, bits 0x00000400"));
+  for (const std::string& text : {to_table(report), to_csv(report), to_html(report)}) {
+    CHECK(holds(text, "SM 17"));
+  }
+}
+
+TEST_CASE("wrong results fail even if their places are lost") {
+  Report report = burnt();
+  report.metrics.at("burn.errors").value = 1;
+  CHECK(reasons(check_report(report).findings) == "wrong_result:burn.errors");
+}
+
+TEST_CASE("a load's name stays text") {
+  Report report = burnt();
+  report.wrong_results = {{.load = "<b>\x1b[2J"}};
+  CHECK_FALSE(holds(to_html(check_report(report)), "<b>\x1b"));
+  CHECK_FALSE(holds(to_table(check_report(report)) + to_table(report), "\x1b"));
+}
+
+TEST_CASE("heat fails a burn even at full speed") {
+  Report report = burnt();
+  report.environment.status.throttle_reasons->emplace_back(throttle::thermal);
+  const CheckResult check = check_report(report);
+  CHECK(reasons(check.findings) == "throttled");
+  CHECK(holds(check.findings.at(0).message, "88 C"));
+
+  report = burnt();
+  report.skipped["burn"] = reason::too_hot;
+  CHECK(check_report(report).verdict == Verdict::fail);
+  CHECK(reasons(check_report(report).findings) == "too_hot:burn");
+}
+
+TEST_CASE("a burn that was cut short or never ran is no pass") {
+  Report report = burnt();
+  report.skipped["burn"] = GENERATE(reason::cancelled, reason::busy, reason::out_of_time);
+  CHECK(check_report(report).verdict == Verdict::inconclusive);
+  report.metrics.clear();
+  CHECK(check_report(report).verdict == Verdict::inconclusive);
+  report.skipped.clear();
+  CHECK(check_report(report).verdict == Verdict::inconclusive);
+}
+
+TEST_CASE("sustained speed is held to a baseline and to the fleet") {
+  const Report slow = worsened(burnt(9), "burn.tensor_fp16", 0.25);
+  CHECK(reasons(check_report(slow, {.baseline = burnt()}).findings) == "worse:burn.tensor_fp16");
+
+  Fleet fleet;
+  for (int i = 0; i < 8; ++i) fleet.add(burnt(i));
+  CHECK(fleet.judge().verdict == Verdict::pass);
+  fleet.add(slow);
+  CHECK(reasons(fleet.judge().groups.at(0).cards.back().findings) == "outlier:burn.tensor_fp16");
+}

@@ -1,0 +1,111 @@
+#include "checks.hpp"
+
+#include <algorithm>
+
+#include "child.hpp"
+#include "console.hpp"
+#include "input.hpp"
+#include "support/origin.hpp"
+
+namespace gpuprobe::cli {
+
+using Clock = std::chrono::steady_clock;
+
+Options Checks::options() {
+  const Options own = {
+      {"--baseline", "FILE",
+       "The report to hold the card to; of several, its own or else its model's. By default a "
+       "built-in recording of the same kind of card, else only the card's own limits",
+       store(baseline_, parse_path)},
+      {"--timeout", "TIME", "Give up after this long in all, even if the driver hangs",
+       store(timeout_, parse_duration)},
+      tolerance_option(how_.tolerances)};
+  return join({own, cards_.options(), output_.options()});
+}
+
+Status Checks::run(const std::function<Status()>& work, const std::string& input) {
+  output_.require_writable({baseline_, input});
+  Status status = Status::done;
+  try {
+    how_.baselines = read_baselines(baseline_);
+    start_ = Clock::now();
+    status = work();
+  } catch (const std::exception& error) {
+    note_no_verdict(error.what());
+    withdraw_verdict();
+    throw;
+  }
+  const auto failed = [](const CheckResult& check) { return check.verdict == Verdict::fail; };
+  if (checks_.empty()) {
+    withdraw_verdict();
+  } else if (interrupted() && std::ranges::none_of(checks_, failed)) {
+    output_.write_partial(render(checks_, cards_.layout()));
+  } else {
+    output_.write(render(checks_, cards_.layout()));
+  }
+  for (const CheckResult& check : checks_) status = graver(status, status_of(check.verdict));
+  return status;
+}
+
+void Checks::note_no_verdict(const std::string& cause) {
+  const std::lock_guard lock(adding_);
+  no_verdict_.push_back({.reason = finding::no_report, .message = cause});
+}
+
+void Checks::withdraw_verdict() const {
+  const std::vector<CheckResult> stand_in = {
+      {.findings = no_verdict_, .report = {.mode = mode_, .environment = here_and_now()}}};
+  output_.withdraw_verdict(render(stand_in, cards_.layout()));
+}
+
+void Checks::require_room_for(std::size_t cards) const {
+  for (const Format format : output_.formats()) to_text(std::vector<CheckResult>(cards), format);
+}
+
+// With --timeout, only children call the driver, and they hand back reports.
+std::vector<Report> Checks::in_time(const std::function<std::vector<Report>()>& work,
+                                    const std::atomic<bool>* cancel) const {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(start_ + *timeout_ - Clock::now());
+  if (left.count() <= 0) throw Error(ErrorCode::cuda, "--timeout passed before this card's turn");
+  return parse_reports(in_child([&] { return to_text(work(), Format::json); }, left, cancel));
+}
+
+std::vector<DeviceInfo> Checks::find_cards() const {
+  const auto list = [this] {
+    std::vector<Report> reports;
+    for (const DeviceInfo& card : cards_.chosen()) reports.push_back({.device = card});
+    return reports;
+  };
+  std::vector<DeviceInfo> cards;
+  for (const Report& report : timeout_ ? in_time(list) : list()) cards.push_back(report.device);
+  require_room_for(cards.size());
+  return cards;
+}
+
+void Checks::add(CheckResult check) {
+  const std::lock_guard lock(adding_);
+  checks_.push_back(std::move(check));
+}
+
+void Checks::sort_by_card() {
+  std::ranges::sort(checks_, {},
+                    [](const CheckResult& check) { return check.report.device.ordinal; });
+}
+
+void Checks::measure(const DeviceInfo& card, const SessionOptions& where,
+                     const std::function<CheckResult()>& work) {
+  try {
+    const auto report = [&] { return std::vector{work().report}; };
+    add(timeout_ ? check_report(in_time(report, where.cancel).front(), how_) : work());
+  } catch (const Error& error) {
+    note_no_verdict(error.what());
+    if (status_of(error.code()) != Status::no_gpu) throw;
+    // A card that cannot be checked must not just drop out of a fleet's reports.
+    add(check_report(
+        {.mode = mode_, .device = card, .environment = here_and_now(), .errors = {error.what()}},
+        how_));
+    throw;
+  }
+}
+
+}  // namespace gpuprobe::cli
