@@ -80,8 +80,8 @@ def burn(
 
     It takes all free memory, and refuses a card that is in use. The rest is as for check().
     """
-    expected = None if baseline is None else as_report(baseline)
-    pointer = None if expected is None else expected._handle.pointer
+    expected = None if baseline is None else _baselines(baseline)
+    pointer = None if expected is None else expected.pointer
     place = Place(device, stream, workspace, limits)
     options = encode_options({"time": time, "tolerance": tolerance, **limits})
     return Verdict(place.measure_apart("burn_device", pointer, options))
