@@ -60,7 +60,8 @@ bool finds_a_flip(Session& session, Load load, std::size_t dram_bytes, double se
 }  // namespace
 
 TEST_CASE("a flipped bit is found and placed, 100 times in 100 for each load", "[faults]") {
-  const DeviceMemory workspace(round_up(10 * shared_session().device().l2_bytes, mib) + 8 * mib);
+  const DeviceMemory workspace(round_up(10 * shared_session().device().l2_bytes, test::mib) +
+                               8 * test::mib);
   Session session({.workspace = workspace.span()});
   std::mt19937_64 random(Catch::rngSeed());
   std::size_t loads = 0;
@@ -68,7 +69,7 @@ TEST_CASE("a flipped bit is found and placed, 100 times in 100 for each load", "
     int found = 0;
     const double seconds = each.load == Load::dram ? 0.005 : 0;
     while (found < 100 &&
-           finds_a_flip(session, each.load, workspace.span().bytes - mib, seconds, random)) {
+           finds_a_flip(session, each.load, workspace.span().bytes - test::mib, seconds, random)) {
       ++found;
     }
     loads += found == 100 ? 1 : 0;
@@ -124,5 +125,5 @@ TEST_CASE("a card that is in use is not burnt") {
 TEST_CASE("what a caller throws at the start comes out unchanged") {
   const auto give_up = [] { throw Error(ErrorCode::io, "the others did not come"); };
   check_error(ErrorCode::io, "the others",
-              [&] { return burn_device({.memory_limit = 256 * mib}, {.ready = give_up}); });
+              [&] { return burn_device({.memory_limit = 256 * test::mib}, {.ready = give_up}); });
 }

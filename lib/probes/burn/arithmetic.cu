@@ -14,7 +14,7 @@ using Results = u32[pass_words];
 template <Load load_, Arithmetic kind>
 class Tensor {
  public:
-  static constexpr Load load = load_;
+  [[maybe_unused]] static constexpr Load load = load_;
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   static constexpr bool available = true;
