@@ -101,6 +101,7 @@ const char* ProbeRun::tolerate(const Error& error) const {
 Samples ProbeRun::collect(const Collect& collect, double share) {
   const NvtxRange range(std::string("gpuprobe ") + stage_);
   gpu_.pacer().begin_stage(stage_, share);
+  gpu_.pacer().advance(0);  // Getting ready is no progress, in a stage that may last for hours.
   Samples samples;
   samples.timer_tick_ns = gpu_.facts().timer_tick_ns;
   try {
@@ -112,6 +113,7 @@ Samples ProbeRun::collect(const Collect& collect, double share) {
         wake(gpu_);
         wait_out_copies(gpu_);
       }
+      gpu_.pacer().begin_stage(stage_, share);
       collect(samples);
     } catch (const Stopped& stopped) {
       samples.stopped = stopped.reason;
