@@ -49,6 +49,8 @@ if(TARGET CUDA::cublas)
 endif()
 gpuprobe_gpu_command(first_context test_gpu_session [first])
 gpuprobe_gpu_command(leaks test_gpu_session [leaks])
+# mallinfo2() counts what lies free in a thread's cache as in use, and that grows to tens of KiB.
+set_tests_properties(gpu.leaks PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 foreach(tool IN ITEMS blocking eager lazy ncu memcheck racecheck synccheck)
   gpuprobe_gpu_command(under_${tool}
     ${CMAKE_CURRENT_SOURCE_DIR}/under_tool.sh $<TARGET_FILE_DIR:test_gpu_probes> ${tool})
