@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <map>
 
 #include "cuda/launch.cuh"
+#include "measure/by_sm.hpp"
 #include "measure/sampler.hpp"
 #include "measure/stopping_rule.hpp"
 #include "probes/compute/kernels.hpp"
@@ -101,28 +101,23 @@ void sample_each_sm(Gpu& gpu, const Plan& plan, const Job& job, Samples& samples
   const auto sms = static_cast<std::size_t>(gpu.device().sm_count);
   std::vector<BlockTime> times(launches * sms);
   const cuda::Buffer buffer = gpu.allocate(times.size() * sizeof(BlockTime));
-  std::map<u32, StoppingRule> rules;
-  const auto wanted = [](const auto& entry) { return entry.second.wanted() > 0; };
-
-  gpu.pacer().checkpoint();
-  const Clock::time_point deadline = Clock::now() + plan.sampling.budget;
-  do {
+  samples.sweeps[fp32_by_sm] = sample_by_sm(gpu.pacer(), plan.sampling, [&] {
     const Batch batch = run_batch(gpu, launches, [&](SampleRecord* records) {
       for (int i = 0; i < launches; ++i)
         job.launch(records + i, buffer.data<BlockTime>() + i * sms);
     });
     gpu.download(times.data(), buffer.data(), times.size() * sizeof(BlockTime));
+    SmReadings readings;
     for (std::size_t i = 0; i < times.size(); ++i) {
       const SampleRecord& record = batch.records[i / sms];
       job.prove(record);
       Reading reading = batch.reading(job.block_operations() / std::max(times[i].nanoseconds, 1U),
                                       record, job.tolerated_gap_ns());
       reading.clock_mhz = batch.clock_after_mhz;
-      rules.try_emplace(times[i].sm, plan.sampling).first->second.add(reading);
+      readings.emplace_back(times[i].sm, reading);
     }
-  } while (std::any_of(rules.begin(), rules.end(), wanted) && Clock::now() < deadline &&
-           gpu.pacer().stop_reason() == nullptr);
-  for (const auto& [sm, rule] : rules) samples.add(fp32_by_sm, sm, rule.series());
+    return readings;
+  });
 }
 
 // Runs flat out, and keeps the second half of the time. A power limit moves the clock all the

@@ -31,8 +31,8 @@ void compute::describe(Entry& entry) {
             store_list(probe.kinds, parse_arithmetic));
   entry.add("sustain", "TIME", "Also run each kind flat out for this long",
             store(probe.sustain, parse_duration));
-  entry.standard = {{100, ComputeProbe{}}};
-  entry.full = {{4000, ComputeProbe{.sustain = std::chrono::milliseconds{400}}}};
+  entry.standard = {{30, ComputeProbe{.sampling = {.min_samples = 3}}}};
+  entry.full = {{2800, ComputeProbe{.sustain = std::chrono::milliseconds{300}}}};
 }
 
 }  // namespace gpuprobe

@@ -16,7 +16,7 @@ void divergence::describe(Entry& entry) {
             store(probe.workload, named<DivergenceWorkload>({"arithmetic", "memory"})));
   entry.add("elements", "N", "Integers in the memory workload's array (several times L2)",
             store(probe.elements, parse_size));
-  entry.standard = {{15, DivergenceProbe{}}};
+  entry.standard = {{10, DivergenceProbe{.sampling = {.min_samples = 3}}}};
   entry.full = {{15, DivergenceProbe{}},
                 {20, DivergenceProbe{.workload = DivergenceWorkload::memory}}};
 }

@@ -34,7 +34,9 @@ void grid_barrier::describe(Entry& entry) {
             store_list(probe.grid_sizes, parse_count));
   entry.add("iterations", "N", "Barriers to time at least for each point",
             store(probe.iterations, parse_count));
-  entry.standard = {{100, GridBarrierProbe{}}};
+  GridBarrierProbe brief{.iterations = 96};
+  brief.sampling.min_samples = 3;
+  entry.standard = {{45, brief}};
   entry.full = {{300, GridBarrierProbe{.block_sizes = {128, 256, 1024}}}};
 }
 

@@ -16,7 +16,7 @@ struct Plan {
 };
 
 Plan plan(const SmLatencyProbe& options, const Facts& facts);
-inline void load(const Gpu& /*gpu*/) {}  // its kernels are shared ones
+void load(const Gpu& gpu);
 void collect(Gpu& gpu, const Plan& plan, Samples& samples);
 SmLatencyResult analyse(const Plan& plan, const Samples& samples);
 std::vector<MetricInfo> metrics();

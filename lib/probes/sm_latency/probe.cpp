@@ -11,7 +11,7 @@ SmLatencyResult SmLatencyProbe::run(Session& session) const {
 void sm_latency::describe(Entry& entry) {
   entry.introduce("L2 latency from each SM", "--format csv");
   entry.make<SmLatencyProbe>();
-  entry.standard = {{50, SmLatencyProbe{}}};
+  entry.standard = {{3, SmLatencyProbe{}}};
 }
 
 }  // namespace gpuprobe
