@@ -1,4 +1,4 @@
-#include <gpuprobe/formats.hpp>
+#include <gpuprobe/page.hpp>
 #include <gpuprobe/report_io.hpp>
 #include <gpuprobe/verdict_io.hpp>
 
