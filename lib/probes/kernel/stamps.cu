@@ -6,14 +6,6 @@
 namespace gpuprobe::kernel {
 namespace {
 
-__global__ void hold(u64 nanoseconds, SampleRecord* record) {
-  const u64 began = now_ns();
-  const u64 born = now_cycles();  // in case the timer stands still
-  record->inverted_start_ns = ~began;
-  while (now_ns() - began < nanoseconds && now_cycles() - born < 8 * nanoseconds) {
-  }
-}
-
 // One kernel serves both ends, so that its code is in the caches for the second. Each waits for an
 // edge of the timer, and the closing one counts the cycles to it, so a coarse timer costs nothing.
 //
@@ -45,11 +37,7 @@ __global__ void empty() {}
 }  // namespace
 
 void load(const Gpu& /*gpu*/) {
-  cuda::load(hold, stamp, empty);
-}
-
-void hold_stream(const Gpu& gpu, double microseconds, SampleRecord* record) {
-  cuda::launch(gpu.stream(), {}, hold, static_cast<u64>(1e3 * microseconds), record);
+  cuda::load(stamp, empty);
 }
 
 void open_stamp(const Gpu& gpu, SampleRecord* record) {

@@ -5,9 +5,6 @@
 
 namespace gpuprobe::kernel {
 
-// Keeps the stream waiting, and leaves the time at which it began as the record's start.
-void hold_stream(const Gpu& gpu, double microseconds, SampleRecord* record);
-
 void open_stamp(const Gpu& gpu, SampleRecord* record);
 void close_stamp(const Gpu& gpu, SampleRecord* record);
 
