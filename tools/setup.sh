@@ -6,7 +6,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 build=${GPUPROBE_BUILD_FOLDER:-build}
 unpacked=$PWD/build/unpacked
 from_conda=$PWD/build/conda
-PATH=$PATH:$unpacked/usr/bin:$from_conda/ruff/bin
+PATH=$PATH:$unpacked/usr/bin:$from_conda/ruff/bin:$from_conda/disassembler/bin
 apt_updated=
 
 say() { printf '%s\n' "$*" >&2; }
