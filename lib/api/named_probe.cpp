@@ -25,7 +25,7 @@ NamedProbe::NamedProbe(const std::string& name) {
 }
 
 void NamedProbe::set(const std::string& option, const std::string& value) {
-  const Entry entry = entries().at(probe_);
+  const Entry entry = entry_at(probe_);
   values::Choices<std::size_t> names;
   for (const ProbeOption& each : entry.info.options) names.emplace_back(each.name, names.size());
   const std::size_t index = values::parse_choice(option, names);
@@ -35,7 +35,7 @@ void NamedProbe::set(const std::string& option, const std::string& value) {
 }
 
 Report NamedProbe::run(Session& session) const {
-  const Entry entry = entries().at(probe_);
+  const Entry entry = entry_at(probe_);
   for (const auto& [option, value] : settings_) entry.setters[option](value);
   Report report = make_report(session);
   entry.run(session, report);

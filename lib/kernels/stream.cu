@@ -225,11 +225,7 @@ Region fill(const Gpu& gpu, const cuda::Buffer& buffer) {
 }
 
 SampleRecord inspect(const Gpu& gpu, const Region& region) {
-  gpu.zero(gpu.records(), sizeof(SampleRecord));
-  check_once(gpu, region, gpu.records());
-  SampleRecord record{};
-  gpu.download(&record, gpu.records(), sizeof record);
-  return record;
+  return gpu.record_of([&](SampleRecord* record) { check_once(gpu, region, record); });
 }
 
 double read_rate(const SampleRecord& record, const Region& region, u32 passes) {

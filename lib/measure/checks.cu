@@ -40,6 +40,14 @@ __global__ void spin(SampleRecord* record, u64 nanoseconds) {
   record->extra = shortest;
 }
 
+__global__ void hold(u64 nanoseconds, SampleRecord* record) {
+  const u64 began = now_ns();
+  const u64 born = now_cycles();  // in case the timer stands still
+  if (record != nullptr) record->inverted_start_ns = ~began;
+  while (now_ns() - began < nanoseconds && now_cycles() - born < 8 * nanoseconds) {
+  }
+}
+
 // Every block counts itself and keeps its thread slots until all have, or the deadline passes.
 __global__ void __launch_bounds__(fill_threads) fill_card(SampleRecord* record) {
   if (threadIdx.x == 0) {
@@ -128,17 +136,14 @@ __global__ void count_lost_lines(u64 wait_ns, SampleRecord* record) {
 }
 
 SampleRecord watch_timer(const Gpu& gpu, u64 nanoseconds) {
-  gpu.zero(gpu.records(), sizeof(SampleRecord));
-  cuda::launch(gpu.stream(), {}, spin, gpu.records(), nanoseconds);
-  SampleRecord record{};
-  gpu.download(&record, gpu.records(), sizeof record);
-  return record;
+  return gpu.record_of(
+      [&](SampleRecord* record) { cuda::launch(gpu.stream(), {}, spin, record, nanoseconds); });
 }
 
 }  // namespace
 
 int load_checks() {
-  cuda::load(fill_card, mark_sms, fill_l2, count_lost_lines);
+  cuda::load(hold, fill_card, mark_sms, fill_l2, count_lost_lines);
   return cuda::attributes_of(spin).ptxVersion;
 }
 
@@ -162,6 +167,10 @@ std::vector<int> find_sms(const Gpu& gpu) {
   return sms;
 }
 
+void hold_stream(const Gpu& gpu, double microseconds, SampleRecord* record) {
+  cuda::launch(gpu.stream(), {}, hold, static_cast<u64>(1e3 * microseconds), record);
+}
+
 void keep_busy(const Gpu& gpu) {
   watch_timer(gpu, 1'000'000);
 }
@@ -171,14 +180,13 @@ bool copies_seen(const Gpu& gpu) {
   const u64 wait_ns = std::max<u64>(20'000, gpu.device().l2_bytes / 256);
   return !gpu.facts().instrumented && copies_run([&] {
     gpu.memory().wait_for_wiping();
-    gpu.zero(gpu.records(), sizeof(SampleRecord));
     const DeviceSpan unused = gpu.memory().unused();
     const std::size_t words = std::min(unused.bytes, gpu.device().l2_bytes) / sizeof(uint4);
-    cuda::launch(gpu.stream(), {words / fill_threads + 2, fill_threads}, fill_l2,
-                 static_cast<const uint4*>(unused.data), words, gpu.records());
-    cuda::launch(gpu.stream(), {1, 32 * marked_warps}, count_lost_lines, wait_ns, gpu.records());
-    SampleRecord record{};
-    gpu.download(&record, gpu.records(), sizeof record);
+    const SampleRecord record = gpu.record_of([&](SampleRecord* zeroed) {
+      cuda::launch(gpu.stream(), {words / fill_threads + 2, fill_threads}, fill_l2,
+                   static_cast<const uint4*>(unused.data), words, zeroed);
+      cuda::launch(gpu.stream(), {1, 32 * marked_warps}, count_lost_lines, wait_ns, zeroed);
+    });
     return CopyCheck{marked_warps * lines_of_warp, static_cast<int>(record.extra),
                      interrupted(record)};
   });

@@ -14,6 +14,9 @@ double measure_timer_tick(const Gpu& gpu);
 // The numbers of the SMs that the context's kernels run on, rising. Empty if other work hid some.
 std::vector<int> find_sms(const Gpu& gpu);
 
+// Enqueues a wait, for the host to get ahead. Its start goes to the record, if there is one.
+void hold_stream(const Gpu& gpu, double microseconds, SampleRecord* record = nullptr);
+
 // Keeps the card busy for a millisecond.
 void keep_busy(const Gpu& gpu);
 

@@ -79,6 +79,14 @@ SampleRecord* Gpu::records() const {
   return buffer->data<SampleRecord>();
 }
 
+SampleRecord Gpu::record_of(const std::function<void(SampleRecord*)>& enqueue) const {
+  zero(records(), sizeof(SampleRecord));
+  enqueue(records());
+  SampleRecord record{};
+  download(&record, records(), sizeof record);
+  return record;
+}
+
 const Facts& Gpu::refresh_facts() {
   facts_.available_bytes = 0;
   if (memory().available() < record_count * sizeof(SampleRecord)) return facts_;

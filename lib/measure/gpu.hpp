@@ -47,6 +47,9 @@ class Gpu {
   // `record_count` records on the device, which the sampler reuses for every batch.
   [[nodiscard]] SampleRecord* records() const;
 
+  // Has `enqueue` report to a zeroed record, and waits for that.
+  [[nodiscard]] SampleRecord record_of(const std::function<void(SampleRecord*)>& enqueue) const;
+
   // True once in each call, for the stage that has to wake the card.
   [[nodiscard]] bool first_stage() const { return !std::exchange(call_->begun, true); }
 

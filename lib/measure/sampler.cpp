@@ -39,10 +39,11 @@ Series sample_batches(Gpu& gpu, const Sampling& sampling, bool feels_copies,
   return series;
 }
 
-void look(const Gpu& gpu, Judge::Seen& seen, Clock::duration age, bool (*is_there)(const Gpu&)) {
-  if (seen.found || (seen.looked_at && Clock::now() - *seen.looked_at < age)) return;
+bool look(const Gpu& gpu, Judge::Seen& seen, Clock::duration age, bool (*is_there)(const Gpu&)) {
+  if (seen.found || (seen.looked_at && Clock::now() - *seen.looked_at < age)) return false;
   seen.found = is_there(gpu);
   seen.looked_at = Clock::now();
+  return true;
 }
 
 // The clock of a sample that could not take its own is that of the nearer occupancy check.
@@ -134,8 +135,8 @@ Batch run_batch(Gpu& gpu, int records, const Enqueue& enqueue, const Enqueue& se
   return batch;
 }
 
-void look_for_copies(Gpu& gpu, Clock::duration age) {
-  look(gpu, gpu.judge().copies, age, copies_seen);
+bool look_for_copies(Gpu& gpu, Clock::duration age) {
+  return look(gpu, gpu.judge().copies, age, copies_seen);
 }
 
 void look_for_slices(Gpu& gpu, Clock::duration age) {

@@ -70,8 +70,9 @@ Batch run_batch(Gpu& gpu, int records = 0, const Enqueue& enqueue = {},
                 const Enqueue& second_half = {});
 
 // Tell the judge whether copies run, and whether another process takes turns. Each looks only if
-// this stage has not seen it yet, and has not looked within `age`.
-void look_for_copies(Gpu& gpu, Clock::duration age);
+// this stage has not seen it yet, and has not looked within `age`. The first says whether it
+// looked, which empties L2.
+bool look_for_copies(Gpu& gpu, Clock::duration age);
 void look_for_slices(Gpu& gpu, Clock::duration age = Clock::duration::max());
 
 // Whether another stream keeps holding thread slots. A kernel that needs whole SMs would wait for

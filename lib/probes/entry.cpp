@@ -1,6 +1,7 @@
 #include "probes/entry.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "probes/list.hpp"
 #include "probes/sampling_options.hpp"
@@ -22,12 +23,15 @@ void add_sampling_options(Entry& entry, Sampling& rule) {
 
 namespace {
 
-Entry described(Entry entry, void (*describe)(Entry&)) {
-  std::ranges::replace(entry.info.name, '_', '-');
-  describe(entry);
-  if (entry.sampling != nullptr) add_sampling_options(entry, *entry.sampling);
-  return entry;
-}
+struct Listed {
+  const char* name;
+  std::vector<MetricInfo> (*metrics)();
+  void (*load)(const Gpu&);
+  void (*describe)(Entry&);
+};
+
+#define GPUPROBE_LISTED(name) Listed{#name, name::metrics, name::load, name::describe},
+constexpr std::array all_probes = {GPUPROBE_EACH_PROBE(GPUPROBE_LISTED)};
 
 }  // namespace
 
@@ -47,10 +51,19 @@ void Entry::add_only(const char* help, const Choices<bool*>& parts) {
   });
 }
 
+Entry entry_at(std::size_t index) {
+  const Listed& probe = all_probes.at(index);
+  Entry entry{.info = {probe.name}, .metrics = probe.metrics, .load = probe.load};
+  std::ranges::replace(entry.info.name, '_', '-');
+  probe.describe(entry);
+  if (entry.sampling != nullptr) add_sampling_options(entry, *entry.sampling);
+  return entry;
+}
+
 std::vector<Entry> entries() {
-#define GPUPROBE_ENTRY(name) \
-  described({.info = {#name}, .metrics = name::metrics, .load = name::load}, name::describe),
-  return {GPUPROBE_EACH_PROBE(GPUPROBE_ENTRY)};
+  std::vector<Entry> all;
+  while (all.size() < all_probes.size()) all.push_back(entry_at(all.size()));
+  return all;
 }
 
 }  // namespace gpuprobe

@@ -62,5 +62,6 @@ inline constexpr std::chrono::milliseconds quick_budget{20};
 
 // Every probe's entry, each with its default options.
 std::vector<Entry> entries();
+Entry entry_at(std::size_t index);
 
 }  // namespace gpuprobe

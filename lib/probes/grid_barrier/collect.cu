@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cuda/launch.cuh"
+#include "measure/checks.hpp"
 #include "measure/sampler.hpp"
 #include "probes/grid_barrier/kernels.cuh"
 #include "support/require.hpp"
@@ -9,14 +10,6 @@ namespace gpuprobe::grid_barrier {
 namespace {
 
 using BarrierKernel = void (*)(Arena, int, SampleRecord*);
-
-// Holds the stream while the host queues the steps, so that they run at the card's pace.
-__global__ void hold_stream(u64 nanoseconds) {
-  const u64 began = now_ns();
-  const u64 began_cycles = now_cycles();  // in case the timer stands still
-  while (now_ns() - began < nanoseconds && now_cycles() - began_cycles < 8 * nanoseconds) {
-  }
-}
 
 // Does nothing but leave its time, with a store that it need not wait for.
 __global__ void step(u64* time) {
@@ -110,7 +103,7 @@ Series sample_relaunch(Gpu& gpu, const Point& point) {
          gpu.zero(times.data(), bytes);
          const u64 hold_ns = point.rounds * queueing_ns;
          const Clock::time_point began = Clock::now();
-         cuda::launch(gpu.stream(), {}, hold_stream, hold_ns);
+         hold_stream(gpu, hold_ns / 1e3);  // so that the steps run at the card's pace
          for (int i = 0; i <= point.rounds; ++i) {
            cuda::launch(gpu.stream(), shape_of(point), step, times.data<u64>() + i);
          }
@@ -139,7 +132,7 @@ const char* obstacle(Gpu& gpu, const Point& point) {
 
 void load(const Gpu& /*gpu*/) {
   cuda::load(barrier_kernel<GridSync>, barrier_kernel<Flags>, barrier_kernel<Ours>,
-             barrier_kernel<Cluster>, hold_stream, step, read_steps);
+             barrier_kernel<Cluster>, step, read_steps);
 }
 
 void collect(Gpu& gpu, const Plan& plan, Samples& samples) {

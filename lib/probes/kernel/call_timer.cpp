@@ -4,6 +4,7 @@
 
 #include "cuda/instruments.hpp"
 #include "kernels/stream.hpp"
+#include "measure/checks.hpp"
 #include "probes/kernel/stamps.hpp"
 
 namespace gpuprobe::kernel {

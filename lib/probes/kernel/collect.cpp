@@ -132,9 +132,8 @@ class Collector {
         if (reading) keep(turns[next] - callees_.data(), round_of[next], *reading);
         ++next;
       }
-      const std::optional<Clock::time_point> looked_at = gpu_.judge().copies.looked_at;
-      look_for_copies(gpu_, std::chrono::milliseconds{plan_.options.sustain ? 100 : 2});
-      if (looked_at != gpu_.judge().copies.looked_at) timer_.forget_caches();
+      const std::chrono::milliseconds age{plan_.options.sustain ? 100 : 2};
+      if (look_for_copies(gpu_, age)) timer_.forget_caches();
     }
   }
 
