@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <cstdlib>
 #include <gpuprobe/error.hpp>
+#include <gpuprobe/formats.hpp>
 #include <gpuprobe/page.hpp>
 #include <gpuprobe/report_io.hpp>
+#include <gpuprobe/trend.hpp>
 #include <gpuprobe/verdict_io.hpp>
 
 #include "support/text.hpp"
@@ -39,17 +41,39 @@ void exercise(const Report& report) {
   }
 }
 
+void judge_together(const std::vector<Report>& reports, const Baselines& baselines) {
+  Fleet fleet({}, baselines);
+  Trend trend;
+  for (const Report& report : reports) {
+    fleet.add(report);
+    trend.add(report);
+  }
+  const FleetResult cards = fleet.judge();
+  const TrendResult histories = trend.judge();
+  for (const Format format : {Format::table, Format::json, Format::csv, Format::html}) {
+    require_harmless(to_text(cards, format));
+    require_harmless(to_text(histories, format));
+  }
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
   std::vector<Report> reports;
+  Baselines baselines;
+  std::vector<CheckResult> checks;
   try {
-    reports = parse_reports({reinterpret_cast<const char*>(data), size});
+    reports = parse_reports(text);
+    baselines = parse_baselines(text);
+    checks = parse_checks(text);
   } catch (const Error& error) {
     require(error.code() == ErrorCode::invalid_report);
     require_harmless(error.what());
   }
   for (const Report& report : reports) exercise(report);
+  for (const CheckResult& check : checks) require_harmless(to_table(check) + to_html(check));
+  if (!reports.empty()) judge_together(reports, baselines);
   return 0;
 }
