@@ -51,7 +51,8 @@ def test_check():
 
 def test_burn():
     verdict = gpuprobe.burn("300ms", max_memory="1GiB")
-    assert verdict and verdict.report["burn.errors"].value == 0 < verdict.report["burn.checked"].value, verdict
+    assert verdict, verdict
+    assert verdict.report["burn.errors"].value == 0 < verdict.report["burn.checked"].value
 
 
 def test_with_no_framework_it_makes_one_session():
