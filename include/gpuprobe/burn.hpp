@@ -58,6 +58,7 @@ struct BurnResult {
 /// It loads its kernels when it starts, which may synchronise the device.
 struct GPUPROBE_API BurnProbe {
   std::chrono::milliseconds time{10'000};  ///< How long to load the card: 100 ms to 24 hours.
+
   /// Called when all is prepared, just before the load starts. Wait in it to start several cards
   /// together. It is not called for a card that is refused.
   std::function<void()> ready;
