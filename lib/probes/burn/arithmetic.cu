@@ -14,7 +14,7 @@ using Results = u32[pass_words];
 template <Load load_, Arithmetic kind>
 class Tensor {
  public:
-  [[maybe_unused]] static constexpr Load load = load_;
+  static constexpr Load load = load_;
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   static constexpr bool available = true;
@@ -146,8 +146,8 @@ class Scalar {
 // of the folding is one to one, so a single wrong result always shows.
 template <class Unit>
 __global__ void __launch_bounds__(block_threads, 1) arithmetic(Work work, Outcome* outcome) {
+  [[maybe_unused]] constexpr int words = result_words(Unit::load);
   if constexpr (Unit::available) {
-    constexpr int words = result_words(Unit::load);
     const Unit unit(work.seed);
     const bool flips = work.flip.bits != 0 && work.flip.sm == sm_id();
     const u32 flipped_pass = flips && work.flip.thread == threadIdx.x ? work.passes / 2 : ~0U;
