@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Prints a built-in baseline for lib/verdict/baselines, from default profiles of healthy cards of one model.
+"""Prints a built-in baseline for lib/verdict/baselines, from healthy cards of one model.
 
 Usage: make_baseline.py GPUPROBE REPORT...
+The reports are all default profiles, or all burns.
 Each figure is the median over the runs. The curves, which are only drawn, are the first report's.
 """
 
@@ -17,8 +18,17 @@ def main(gpuprobe: str, paths: list[str]) -> None:
         del report["device"]["uuid"]  # so that each run of a card has a vote
     written = subprocess.run(
         [gpuprobe, "fleet", "-", "--output", "/dev/stderr", "--write-baseline", "/dev/stdout"],
-        input="\n".join(map(json.dumps, reports)), stdout=subprocess.PIPE, text=True, check=True)
-    print(json.dumps(json.loads(written.stdout) | {"curves": reports[0]["curves"]}, separators=(",", ":")))
+        input="\n".join(map(json.dumps, reports)), stdout=subprocess.PIPE, text=True, check=False)
+    if written.returncode not in (0, 4):  # two runs are too few to judge, and still have medians
+        sys.exit(written.returncode)
+    baseline = json.loads(written.stdout)
+    if baseline["mode"] == "burn":
+        # The other loads' speeds follow the compiler, and curves of another length say nothing.
+        steady = ("burn.tensor_", "burn.dram")
+        baseline["metrics"] = {name: of for name, of in baseline["metrics"].items() if name.startswith(steady)}
+    else:
+        baseline["curves"] = reports[0]["curves"]
+    print(json.dumps(baseline, separators=(",", ":")))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,8 @@ namespace gpuprobe {
 
 /// What one of a burn's loads did.
 struct BurnLoad {
-  std::string name;  ///< As WrongResult::load has it.
+  std::string name;         ///< As WrongResult::load has it.
+  std::string instruction;  ///< For a tensor load, "wgmma" or "mma.sync".
   /// 10^12 operations a second; for memory, GB/s read plus written. Absent for "steps".
   std::optional<Measurement> speed;
   std::uint64_t checked = 0;  ///< Results, or 32-bit words of memory.

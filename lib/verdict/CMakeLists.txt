@@ -1,6 +1,6 @@
 # The baselines that a check falls back on are compiled in. tools/make_baseline.py makes one.
 set(baselines "")
-foreach(name IN ITEMS h100 h200)
+foreach(name IN ITEMS h100 h200 h100-burn h200-burn)
   file(READ baselines/${name}.json text)
   string(APPEND baselines "R\"json(${text})json\",\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS baselines/${name}.json)

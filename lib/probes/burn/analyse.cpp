@@ -91,7 +91,7 @@ void add_load(BurnResult& result, const Plan& plan, const Log& log, Load load) {
                               no_room ? reason::out_of_memory : why_absent(log, own.unsupported)});
   }
   if (own.checked == 0) return;
-  result.loads.push_back({info(load).name, figure, own.checked, own.errors});
+  result.loads.push_back({info(load).name, own.instruction, figure, own.checked, own.errors});
   result.checked += own.checked;
   result.errors += own.errors;
   result.wrong_results.insert(result.wrong_results.end(), own.places.begin(), own.places.end());
@@ -149,7 +149,7 @@ void add_result(Report& report, const BurnResult& result) {
   }
   for (const BurnLoad& load : result.loads) {
     for (const MetricSpec& spec : speeds) {
-      if (spec.name == "burn." + load.name) add_metric(report, spec, load.speed);
+      if (spec.name == "burn." + load.name) add_metric(report, spec, load.speed, load.instruction);
     }
   }
   add_fields(report, result, fields);

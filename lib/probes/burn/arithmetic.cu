@@ -178,6 +178,9 @@ __global__ void __launch_bounds__(block_threads, 1) arithmetic(Work work, Outcom
     if (blockIdx.x != 0) return;
     outcome->cycles = now_cycles() - began_cycles;
     outcome->nanoseconds = now_ns() - began_ns;
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+    outcome->by_wgmma = 1;
+#endif
 #pragma unroll
     for (int i = 0; i < words; ++i) outcome->sample[i] = results[i];
   }

@@ -95,6 +95,7 @@ struct WrongWord {
 struct Outcome {
   u64 cycles;  // block 0's, and the time that they took; none if the build lacks the load
   u64 nanoseconds;
+  u32 by_wgmma;
   u64 wrong_words;
   WrongWord first_wrong[most_places];
   u32 sample[pass_words];  // the last pass of one thread of block 0

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "probes/burn/check.hpp"
+#include "probes/burn/operands.hpp"
 
 namespace gpuprobe::burn {
 namespace {
@@ -25,6 +26,8 @@ void Log::add(const Moment& moment, const Launches& launches, const Outcome& out
   const Load load = launches.load;
   LoadLog& own = of(load);
   own.checked += launches.checked;
+  if (operand_bits(kernel_of(load)) > 0)
+    own.instruction = outcome.by_wgmma != 0 ? "wgmma" : "mma.sync";
   WrongResult wrong{.load = info(load).name, .seconds = moment.seconds};
   if (is_memory(load)) {
     own.errors += outcome.wrong_words;

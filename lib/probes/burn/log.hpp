@@ -30,6 +30,7 @@ struct Launches {
 
 struct LoadLog {
   bool unsupported = false;
+  const char* instruction = "";
   u64 checked = 0;
   u64 errors = 0;
   std::vector<WrongResult> places;

@@ -149,6 +149,7 @@ TEST_CASE("power and speed count once settled, and only heat flags them") {
   CHECK(result.power_by_time.size() == 30);
   const Measurement speed = result.loads.at(0).speed.value();
   CHECK(speed.value == 600);
+  CHECK(result.loads.at(0).instruction == "mma.sync");
   CHECK(speed.flags.size() == (hot_readings == 2 ? 1 : 0));
 }
 

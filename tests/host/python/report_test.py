@@ -41,7 +41,7 @@ def test_an_absent_metric_is_a_key_error_that_says_what_measures_it(report, full
             report[name]
     quick = gpuprobe.loads(json.dumps({**report.to_dict(), "mode": "quick", "metrics": {},
                                        "skipped": {"dram.read": "busy"}}))
-    for name, cause in (("l2.read", "the default mode measures it, or the probe bandwidth"),
+    for name, cause in (("l2.read", "the default or the full mode measures it, or the probe bandwidth"),
                         ("tlb.reach", "the full mode measures it, or the probe tlb"),
                         ("dram.read", "^dram.read was skipped: busy$"),
                         ("dram.raed", "^dram.raed is not in this report$")):

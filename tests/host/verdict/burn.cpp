@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <gpuprobe/page.hpp>
 #include <gpuprobe/report_io.hpp>
 #include <gpuprobe/verdict_io.hpp>
@@ -103,4 +104,22 @@ TEST_CASE("sustained speed is held to a baseline and to the fleet") {
   CHECK(fleet.judge().verdict == Verdict::pass);
   fleet.add(slow);
   CHECK(reasons(fleet.judge().groups.at(0).cards.back().findings) == "outlier:burn.tensor_fp16");
+}
+
+TEST_CASE("every real burn passes against the recording, and fails when made 25% slower") {
+  int burns = 0;
+  for (const auto& file :
+       std::filesystem::directory_iterator(GPUPROBE_SOURCE_DIR "/tests/data/burns")) {
+    const Report report = load_report(file.path());
+    CHECK(check_report(report).basis == CheckBasis::recording);
+    CHECK(check_report(report).verdict == Verdict::pass);
+    Report slow = worsened(report, "burn.tensor_fp16", 0.25);
+    CHECK(reasons(check_report(slow).findings) == "worse:burn.tensor_fp16");
+
+    // A build without wgmma is slower, and that is no fault of the card.
+    slow.metrics.at("burn.tensor_fp16").note = "mma.sync";
+    CHECK(check_report(slow).verdict != Verdict::fail);
+    ++burns;
+  }
+  CHECK(burns >= 2);
 }
