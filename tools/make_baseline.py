@@ -22,11 +22,7 @@ def main(gpuprobe: str, paths: list[str]) -> None:
     if written.returncode not in (0, 4):  # two runs are too few to judge, and still have medians
         sys.exit(written.returncode)
     baseline = json.loads(written.stdout)
-    if baseline["mode"] == "burn":
-        # The other loads' speeds follow the compiler, and curves of another length say nothing.
-        steady = ("burn.tensor_", "burn.dram")
-        baseline["metrics"] = {name: of for name, of in baseline["metrics"].items() if name.startswith(steady)}
-    else:
+    if baseline["mode"] != "burn":  # whose curves hold for one length only
         baseline["curves"] = reports[0]["curves"]
     print(json.dumps(baseline, separators=(",", ":")))
 

@@ -81,11 +81,16 @@ std::string basis(const CheckResult& check) {
   return "Judged against " + identity(*check.baseline) + ".";
 }
 
-// What a burn did to the card, and how much it checked.
+// What a burn checked, what it did to the card, and its speeds.
 std::string burn_rows(const Report& report) {
+  std::vector<std::string> names = {
+      "burn.time",  "burn.checked", "burn.errors",      "burn.memory",
+      "burn.power", "burn.clock",   "burn.temperature", "burn.memory_temperature"};
+  for (const auto& [name, metric] : report.metrics) {
+    if (name.starts_with("burn.") && metric.better == Better::higher) names.push_back(name);
+  }
   std::string out;
-  for (const char* name : {"burn.time", "burn.checked", "burn.errors", "burn.memory", "burn.power",
-                           "burn.clock", "burn.temperature", "burn.memory_temperature"}) {
+  for (const std::string& name : names) {
     const auto found = report.metrics.find(name);
     if (found == report.metrics.end()) continue;
     const Metric& metric = found->second;
@@ -140,10 +145,10 @@ std::string to_table(const CheckResult& check) {
     std::erase_if(judged, [](const MetricChange& change) { return !change.tolerance; });
     return out + change_table(judged);
   }
+  if (report.mode == "burn") return out;
   out += "\n" + row("Metric", {{"this card", 16}, {"of its limit", 14}});
   for (const auto& [name, metric] : report.metrics) {
-    const bool burnt = name.starts_with("burn.") && metric.metric_class == MetricClass::tensor;
-    if (metric.metric_class != MetricClass::strict && !burnt) continue;
+    if (metric.metric_class != MetricClass::strict) continue;
     const std::optional<double> share = words::share_reached(metric);
     out += row(name, {{words::figure(metric), 16}, {share ? text::percent(*share) : "", 14}});
   }

@@ -13,13 +13,21 @@ constexpr MetricKind kind_of(const char* unit, Better better = Better::neither) 
 
 constexpr MetricSpec speed(const char* name, const char* label, const char* meaning,
                            const char* unit = "TFLOP/s") {
-  return {name, label, meaning, kind_of(unit, Better::higher), MetricClass::tensor};
+  return {name, label, meaning, kind_of(unit, Better::higher)};
+}
+
+// The other turns are too short: one swing of the power limit can cost them a fifth.
+constexpr MetricSpec judged(MetricSpec spec) {
+  spec.metric_class = MetricClass::tensor;
+  return spec;
 }
 
 // In the order of Load. The steps have no speed.
 constexpr std::array<MetricSpec, loads.size() - 1> speeds = {
-    speed("burn.tensor_fp16", "Tensor FP16", "The main load, once the power limit has acted"),
-    speed("burn.dram", "DRAM", "Checking and rewriting all free memory, read plus written", "GB/s"),
+    judged(
+        speed("burn.tensor_fp16", "Tensor FP16", "The main load, once the power limit has acted")),
+    judged(speed("burn.dram", "DRAM", "Checking and rewriting all free memory, read plus written",
+                 "GB/s")),
     speed("burn.tensor_bf16", "Tensor BF16", "Checked BF16 products on a hot card"),
     speed("burn.tensor_tf32", "Tensor TF32", "Checked TF32 products on a hot card"),
     speed("burn.tensor_int8", "Tensor INT8", "Checked INT8 products on a hot card", "TOP/s"),
@@ -85,6 +93,9 @@ void add_load(BurnResult& result, const Plan& plan, const Log& log, Load load) {
   if (figure) {
     if (const auto clock = own.clock.median()) figure->clock_mhz = clock->value;
     figure->flags = flags_of(plan, log);
+    if (load == Load::dram && log.memory_bytes < plan.clear_of_l2_bytes) {
+      figure->flags.emplace_back(flag::small_buffer);
+    }
   } else if (load != Load::steps) {
     const bool no_room = is_memory(load) && own.checked == 0 && log.stopped.empty();
     result.skipped.push_back({speeds.at(static_cast<std::size_t>(load)).name,

@@ -50,7 +50,7 @@ class Burner {
   void take(const Turn& turn, double until) {
     LoadLog& own = log_.of(turn.load);
     if (own.unsupported || !launcher_.has_memory_for(turn.load)) return;
-    const double settled_at = seconds() + settling_seconds;
+    const double settled_at = seconds() + settling_seconds(turn);
     const auto now = [&] {
       const double time = seconds();
       return Moment{time, turn.load == main_load && time >= settled_at};

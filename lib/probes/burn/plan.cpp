@@ -6,6 +6,12 @@
 
 namespace gpuprobe::burn {
 
+// A power limit acts within a tenth of a second, and then swings for one. So a short turn gives up
+// little, or its median could lie in a single swing.
+double settling_seconds(const Turn& turn) {
+  return std::clamp(turn.seconds / 5, 0.2, 1.0);
+}
+
 double launch_seconds(const Turn& turn, u64 count) {
   // The pause between two launches is lost in this, and Ctrl-C does not have to wait.
   constexpr double usual = 0.02;
@@ -31,6 +37,7 @@ Plan plan(const BurnProbe& options, const Facts& facts) {
     plan.turns.push_back({each.load, seconds / plan.rounds * each.percent / 100});
   }
   plan.l2_bytes = round_up(2 * facts.device.l2_bytes, mib);
+  plan.clear_of_l2_bytes = clear_of_l2 * facts.device.l2_bytes;
   plan.power_limit_watts = facts.device.power_limit_watts;
   plan.instrumented = facts.instrumented;
   plan.ready = options.ready;

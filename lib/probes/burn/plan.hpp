@@ -17,14 +17,15 @@ struct Plan {
   int rounds = 1;
   std::vector<Turn> turns;
   std::size_t l2_bytes = 0;  // what the L2 load goes through
+  std::size_t clear_of_l2_bytes = 0;
   std::optional<double> power_limit_watts;
   bool instrumented = false;
   std::function<void()> ready;
   Flip flip;  // for the first load that runs
 };
 
-// A power limit acts within this time, and no reading of NVML's is older.
-inline constexpr double settling_seconds = 1;
+// The start of a turn that is not yet sustained load.
+double settling_seconds(const Turn& turn);
 
 // How long one launch of a turn should take. `count` have come before it.
 double launch_seconds(const Turn& turn, u64 count);

@@ -127,6 +127,16 @@ TEST_CASE("every wrong word is counted, and a few places are kept") {
   CHECK_FALSE(first.sm);
 }
 
+TEST_CASE("DRAM's speed is in doubt if L2 could have held the memory") {
+  Log log;
+  log.add({1}, {.load = Load::dram, .checked = 1, .speed = 3000}, Outcome{});
+  const auto flags = [&] { return analyse(plan({}, h100()), log).loads.at(0).speed.value().flags; };
+  log.memory_bytes = 64 * mib;
+  CHECK(flags() == std::vector<std::string>{flag::small_buffer});
+  log.memory_bytes = gib;
+  CHECK(flags().empty());
+}
+
 TEST_CASE("power and speed count once settled, and only heat flags them") {
   const Recorded launch = recorded_launches().front();
   REQUIRE(launch.load == main_load);
