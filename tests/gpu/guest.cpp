@@ -61,6 +61,9 @@ void run_every_probe(Session& gpu) {
   CHECK(LoadPathProbe{}.run(gpu).texture);
   CHECK_NOTHROW(AtomicProbe{brief}.run(gpu));  // beside a resident kernel it is skipped
   CHECK_NOTHROW(InstructionProbe{.sampling = brief}.run(gpu));  // so is this, which loads late
+  CHECK_NOTHROW(AsyncCopyProbe{.stages = {2}, .sampling = brief}.run(gpu));  // and these two
+  CHECK_NOTHROW(TopologyProbe{brief}.run(gpu));
+  CHECK(BandwidthProbe{.dram = false, .sampling = brief, .extended = true}.run(gpu).sm_duplex);
   CHECK(LoadedLatencyProbe{brief}.run(gpu).saturated);
   CHECK(AccessPatternProbe{.footprint = false, .sampling = brief}.run(gpu).random_read);
   CHECK(

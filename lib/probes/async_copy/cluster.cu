@@ -192,6 +192,7 @@ void collect_cluster(Gpu& gpu, const Plan& plan, Samples& samples) {
     samples.skipped[multicast_read] = reason::unsupported;
     return;
   }
+  if (plan.l2_bytes == 0) throw Stopped{reason::out_of_memory};
   const cuda::Buffer buffer = gpu.allocate(plan.l2_bytes);
   const kernels::Region region = kernels::fill(gpu, buffer);
   sample(multicast_read, 32 * stages, tiles_each, tiles_each * tile_bytes, multicast_kernel,

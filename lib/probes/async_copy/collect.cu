@@ -254,9 +254,7 @@ void collect_pipelines(Gpu& gpu, const Plan& plan, Samples& samples) {
   samples.add(bulk_write, pipelines.sample_write());
 }
 
-}  // namespace
-
-void load(const Gpu& gpu) {
+void load_kernels(const Gpu& gpu) {
   const std::size_t shared_bytes = gpu.device().shared_bytes_per_block;
   for (const auto kernel : read_kernels) cuda::load_with_largest_l1(kernel, shared_bytes);
   cuda::load_with_largest_l1(write_kernel, shared_bytes);
@@ -264,14 +262,18 @@ void load(const Gpu& gpu) {
   load_cluster(gpu);
 }
 
+}  // namespace
+
 void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
   for (const std::string& name : plan.unsupported) samples.skipped[name] = reason::unsupported;
   if (plan.instructions.empty()) return;
   if (plan.chain_bytes() > gpu.facts().available_bytes) throw Stopped{reason::out_of_memory};
-  collect_latency(gpu, plan, samples);
+  // The kernels need whole SMs, and loading them may wait for the device.
   if (sms_are_held(gpu)) throw Stopped{reason::busy};
-  if (plan.dram.bytes == 0) throw Stopped{reason::out_of_memory};
+  load_kernels(gpu);
+  collect_latency(gpu, plan, samples);
   if (plan.has(CopyInstruction::bulk)) collect_cluster(gpu, plan, samples);
+  if (plan.dram.bytes == 0) throw Stopped{reason::out_of_memory};
   collect_pipelines(gpu, plan, samples);
 }
 

@@ -70,7 +70,7 @@ void collect_latency(Gpu& gpu, const Plan& plan, Samples& samples);
 void collect_cluster(Gpu& gpu, const Plan& plan, Samples& samples);
 
 Plan plan(const AsyncCopyProbe& options, const Facts& facts);
-void load(const Gpu& gpu);
+inline void load(const Gpu& /*gpu*/) {}  // collect() does, so that sessions open no slower
 void collect(Gpu& gpu, const Plan& plan, Samples& samples);
 AsyncCopyResult analyse(const Plan& plan, const Samples& samples);
 std::vector<MetricInfo> metrics();

@@ -23,21 +23,13 @@ struct Copy {
 };
 
 // Isolates an SM's path over the link. With two `ways`, neighbouring warps go opposite ways, and
-// since blocks start in order neither direction gets ahead and finishes alone.
-__global__ void link_kernel(Copy one, Copy other, u32 ways, u64 words) {
+// since blocks start in order neither direction gets ahead and finishes alone. It may go over its
+// buffers again, so it keeps the host's memory out of L2.
+__global__ void link_kernel(Copy one, Copy other, u32 ways, u64 words, u64 buffer_words) {
   const u64 warp = (u64{blockIdx.x} * blockDim.x + threadIdx.x) / 32;
   const u64 i = (ways == 1 ? warp : warp / 2) * 32 + threadIdx.x % 32;
   const Copy copy = warp % 2 == 0 ? one : other;
-  if (i < words) __stcg(copy.to + i, __ldcg(copy.from + i));
-}
-
-void enqueue_by_sms(const Gpu& gpu, const Copy& one, const std::optional<Copy>& other,
-                    std::size_t bytes) {
-  constexpr int threads = 1024;
-  const std::size_t words = bytes / kernels::word_bytes;
-  const u32 ways = other ? 2 : 1;
-  cuda::launch(gpu.stream(), {round_up(ways * round_up(words, 32), threads) / threads, threads},
-               link_kernel, one, other.value_or(one), ways, words);
+  if (i < words) __stwt(copy.to + i % buffer_words, __ldcv(copy.from + i % buffer_words));
 }
 
 void enqueue_copy(cudaStream_t stream, void* to, const void* from, std::size_t bytes) {
@@ -83,11 +75,22 @@ Series sample_pinned(Gpu& gpu, const Sampling& sampling, void* to, const void* f
                      [&](std::size_t part) { enqueue_copy(gpu.stream(), to, from, part); });
 }
 
+// A kernel's start and end cost 1% of one pass over 16 MiB, so it makes up to four.
+Series sample_kernel_copy(Gpu& gpu, const Sampling& sampling, const Copy& one,
+                          const std::optional<Copy>& other, std::size_t bytes) {
+  constexpr int threads = 1024;
+  const u32 ways = other ? 2 : 1;
+  const std::size_t passes = std::clamp<std::size_t>(64 * mib / bytes, 1, gpu.facts().repeats(4));
+  return sample_link(gpu, sampling, passes * bytes, [&](std::size_t part) {
+    const std::size_t words = part / kernels::word_bytes;
+    cuda::launch(gpu.stream(), {round_up(ways * round_up(words, 32), threads) / threads, threads},
+                 link_kernel, one, other.value_or(one), ways, words, bytes / kernels::word_bytes);
+  });
+}
+
 Series sample_by_sms(Gpu& gpu, const Sampling& sampling, void* to, const void* from,
                      std::size_t bytes) {
-  return sample_link(gpu, sampling, bytes, [&](std::size_t part) {
-    enqueue_by_sms(gpu, {to, from}, std::nullopt, part);
-  });
+  return sample_kernel_copy(gpu, sampling, {to, from}, std::nullopt, bytes);
 }
 
 // As sample_pinned(), while a second stream copies the other way. A sample counts only if those
@@ -179,9 +182,8 @@ void collect_duplex(Gpu& gpu, const Sampling& sampling, const Region& device, st
   gpu.zero(second_host.data(), bytes);
 
   enqueue_copy(gpu.stream(), host, device.data, bytes);
-  Series by_sms = sample_link(gpu, sampling, bytes, [&](std::size_t part) {
-    enqueue_by_sms(gpu, {second_device.data(), host}, Copy(second_host.data(), device.data), part);
-  });
+  Series by_sms = sample_kernel_copy(gpu, sampling, {second_device.data(), host},
+                                     Copy(second_host.data(), device.data), bytes);
   verify_crossing(gpu, {second_device.data(), bytes, device.salt});
   verify_crossing(gpu, {second_host.data(), bytes, device.salt});
   samples.add("host.sm_duplex", std::move(by_sms));

@@ -142,9 +142,7 @@ void collect_lines(Gpu& gpu, const Plan& plan, Samples& samples) {
   samples.skipped[line_cycles] = reason::busy;
 }
 
-}  // namespace
-
-void load(const Gpu& gpu) {
+void load_kernels(const Gpu& gpu) {
   cuda::load_with_largest_l1(cluster_kernel, gpu.device().shared_bytes_per_block);
   cuda::load_with_largest_l1(lines_kernel, gpu.device().shared_bytes_per_block);
   if (!gpu.facts().has_hopper_features()) return;
@@ -153,12 +151,16 @@ void load(const Gpu& gpu) {
       cudaFuncSetAttribute(cluster_kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
 }
 
+}  // namespace
+
 void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
   if (plan.cluster_sizes.empty()) {
     samples.skipped[cluster_sms] = samples.skipped[leaders] = reason::unsupported;
   }
   if (gpu.facts().available_bytes < mib) throw Stopped{reason::out_of_memory};
+  // The kernels need whole SMs, and loading them may wait for the device.
   if (sms_are_held(gpu)) throw Stopped{reason::busy};
+  load_kernels(gpu);
   if (!plan.cluster_sizes.empty()) collect_clusters(gpu, plan, samples);
   samples.skipped[cluster_sms] = reason::unsupported;  // the reason for a size that is missing
   collect_lines(gpu, plan, samples);

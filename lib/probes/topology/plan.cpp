@@ -102,7 +102,7 @@ double distance(const Series& one, const Series& other) {
 struct Split {
   std::map<int, int> partitions;  // by SM
   std::size_t count = 0;
-  double cost = 0;
+  stats::Summary cost;  // over the pairs of SMs on different sides
 };
 
 // Two SMs are on different sides if their distance is a large part of an atomic's time. That has
@@ -136,7 +136,7 @@ std::optional<Split> find_split(const Sweep& cycles) {
     return std::nullopt;
   }
   split.count = firsts.size();
-  split.cost = stats::median(across);
+  split.cost = stats::summarise(across);
   return split;
 }
 
@@ -185,7 +185,9 @@ Result analyse(const Plan& plan, const Samples& samples) {
     for (const auto& [sm, partition] : split->partitions) places[sm].l2_partition = partition;
     const std::vector<SweepPoint> from = curve(samples, line_cycles);
     result.l2_partitions = inferred(static_cast<double>(split->count), from);
-    result.far_partition_cost = inferred(split->cost, from);
+    Measurement& cost = result.far_partition_cost.emplace(inferred(split->cost.median, from));
+    cost.low = split->cost.low;
+    cost.high = split->cost.high;
   }
   skip_fields(result, partition_fields, why.value_or(reason::not_observed));
 

@@ -23,7 +23,7 @@ struct Plan {
 };
 
 Plan plan(const TopologyProbe& options, const Facts& facts);
-void load(const Gpu& gpu);
+inline void load(const Gpu& /*gpu*/) {}  // collect() does, so that sessions open no slower
 void collect(Gpu& gpu, const Plan& plan, Samples& samples);
 TopologyResult analyse(const Plan& plan, const Samples& samples);
 std::vector<MetricInfo> metrics();
