@@ -26,3 +26,8 @@ endif()
 add_executable(calls calls.cpp)
 gpuprobe_configure(calls)
 target_link_libraries(calls PRIVATE gpuprobe)
+
+add_executable(tiling EXCLUDE_FROM_ALL tiling/choice.cpp tiling/main.cpp tiling/network.cu)
+gpuprobe_configure(tiling)
+target_include_directories(tiling PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(tiling PRIVATE gpuprobe_static CUDA::cudart_static)
