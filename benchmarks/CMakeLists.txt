@@ -8,7 +8,7 @@ endif()
 # These use the library's insides, and CUB and Thrust, which are slow to compile. They too are built
 # only by name.
 add_library(gpuprobe_bench OBJECT EXCLUDE_FROM_ALL bench.cu toolkit.cu)
-add_executable(race EXCLUDE_FROM_ALL race.cu)
+add_executable(race EXCLUDE_FROM_ALL race.cu race_barriers.cu)
 add_executable(model_errors EXCLUDE_FROM_ALL
   model_errors.cpp pattern_errors.cpp patterns.cu score.cpp stencil.cu)
 target_include_directories(gpuprobe_bench PUBLIC ${PROJECT_SOURCE_DIR}/lib)

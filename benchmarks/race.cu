@@ -1,58 +1,21 @@
 // Runs the library's own kernels in turn with the toolkit's best, and prints the ratios.
 // Every entrant is timed alike: a batch of calls between two events, once in each round.
 // Exit status: 0 when it ran, 3 for an error.
-#include <cooperative_groups.h>
-
 #include <algorithm>
-#include <functional>
-#include <gpuprobe/device/grid_barrier.cuh>
 #include <string>
 
 #include "bench.hpp"
 #include "kernels/stream.hpp"
+#include "race.hpp"
 #include "support/require.hpp"
 #include "toolkit.hpp"
 
 namespace gpuprobe {
 namespace {
 
-struct Entrant {
-  std::string name;
-  std::function<void()> enqueue;
-};
-
-// Each entrant's median microseconds for one call. They take turns, so that drift hits all alike.
-std::vector<double> race(cudaStream_t stream, const std::vector<Entrant>& entrants, int calls) {
-  constexpr int rounds = 15;
-  const cuda::Event start = cuda::make_event();
-  const cuda::Event stop = cuda::make_event();
-  std::vector<std::vector<double>> times(entrants.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (std::size_t i = 0; i < entrants.size(); ++i) {
-      entrants[i].enqueue();  // leaves the cache as this entrant does, and the card busy
-      cuda::check(cudaEventRecord(start.get(), stream), "recording an event");
-      for (int call = 0; call < calls; ++call) entrants[i].enqueue();
-      cuda::check(cudaEventRecord(stop.get(), stream), "recording an event");
-      bench::wait(stream);
-      float milliseconds = 0;
-      cuda::check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "reading an event");
-      times[i].push_back(milliseconds * 1e3 / calls);
-    }
-  }
-  std::vector<double> medians(times.size());
-  std::transform(times.begin(), times.end(), medians.begin(), stats::median);
-  return medians;
-}
-
-// The first entrant is ours. `amount` turns microseconds into the figure to print.
-void print(const std::string& event, const std::vector<Entrant>& entrants,
-           const std::vector<double>& times, const char* unit,
-           const std::function<double(double)>& amount) {
-  for (std::size_t i = 1; i < entrants.size(); ++i) {
-    std::printf("%-22s %-21s %9.2f %9.2f %-4s %6.3f\n", event.c_str(), entrants[i].name.c_str(),
-                amount(times[i]), amount(times[0]), unit, times[i] / times[0]);
-  }
-}
+using bench::Entrant;
+using bench::print;
+using bench::race;
 
 void race_memory(Gpu& gpu, std::size_t bytes) {
   const bench::Memory first = bench::allocate(bytes);
@@ -98,42 +61,6 @@ void race_memory(Gpu& gpu, std::size_t bytes) {
   run("copy", 2, copiers);
 }
 
-__global__ void our_barriers(GridBarrier barrier, int rounds) {
-  for (int round = 0; round < rounds; ++round) barrier.sync();
-}
-
-__global__ void their_barriers(int rounds) {
-  for (int round = 0; round < rounds; ++round) cooperative_groups::this_grid().sync();
-}
-
-void race_barriers(const Gpu& gpu) {
-  constexpr int threads = 128;
-  constexpr int rounds = 1000;
-  const cudaStream_t stream = gpu.stream();
-  // A barrier's speed depends on which L2 slices hold its counters, so each call has other ones.
-  constexpr int placements = 4;
-  std::vector<GridBarrierState> states;
-  for (int i = 0; i < placements; ++i) states.emplace_back(stream);
-  int call = 0;
-
-  const int most = std::min(max_co_resident_blocks(our_barriers, threads),
-                            max_co_resident_blocks(their_barriers, threads));
-  for (int wanted = gpu.device().sm_count; wanted < 2 * most; wanted *= 2) {
-    const int blocks = std::min(wanted, most);
-    const std::vector<Entrant> entrants = {
-        {"",
-         [&] {
-           launch_co_resident(our_barriers, blocks, threads, 0, stream,
-                              states[call++ % placements].barrier(), rounds);
-         }},
-        {"grid.sync()",
-         [&] { launch_co_resident(their_barriers, blocks, threads, 0, stream, rounds); }}};
-    print("barrier, " + std::to_string(blocks) + " blocks", entrants,
-          race(stream, entrants, placements), "us",
-          [](double microseconds) { return microseconds / rounds; });
-  }
-}
-
 int race_all() {
   const Session session;
   Gpu& gpu = detail::SessionAccess::gpu(session);
@@ -144,7 +71,7 @@ int race_all() {
   std::printf("%-22s %-21s %9s %9s %11s\n", "event", "against", "theirs", "ours", "ratio");
   const std::size_t largest = bench::largest_array(std::size_t{4} << 30);
   for (const std::size_t bytes : {largest / 16, largest / 4, largest}) race_memory(gpu, bytes);
-  race_barriers(gpu);
+  bench::race_barriers(gpu.stream(), gpu.device().sm_count);
   return 0;
 }
 

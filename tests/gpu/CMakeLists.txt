@@ -25,7 +25,8 @@ list(TRANSFORM probes APPEND .cpp)
 file(GLOB probe_tests CONFIGURE_DEPENDS ${probes})
 gpuprobe_gpu_test(probes hierarchy.cpp kernel.cu ${probe_tests})
 
-gpuprobe_gpu_test(grid_barrier grid_barrier_crowded.cu grid_barrier_header.cu)
+gpuprobe_gpu_test(grid_barrier
+  grid_barrier_crowded.cu grid_barrier_header.cu grid_barrier_reduce.cu)
 gpuprobe_gpu_test(model model.cpp)
 gpuprobe_gpu_test(status status.cpp)
 

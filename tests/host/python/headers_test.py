@@ -58,6 +58,9 @@ extern "C" __global__ void meet(void* state, int* met) {{
   const gpuprobe::GridBarrier barrier(state);
   barrier.sync();
   *met = barrier.sync_for(1000000);
+  barrier.wait(barrier.arrive());
+  *met += barrier.wait_for(barrier.arrive(), 1000000);
+  *met += barrier.sync_sum(1.0f) + barrier.sync_max(1.0) + barrier.sync_min(1LL);
 }}"""
     program, size = ctypes.c_void_p(), ctypes.c_size_t()
     assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"meet.cu", 0, None, None) == 0
