@@ -93,10 +93,9 @@ TEST_CASE("a profile that is cut short keeps what it has", "[limits]") {
 
 TEST_CASE("a probe that fails costs a profile only its own figures", "[limits]") {
   const DeviceMemory workspace(600 * mib);
-  int bandwidth_steps = 0;
   Session gpu({.workspace = workspace.span(), .progress = [&](const Progress& progress) {
-                 // Spoils the pattern after it is written and before it is read.
-                 if (progress.stage != "bandwidth" || ++bandwidth_steps != 4) return;
+                 // One of these comes after the pattern is written and before it is read.
+                 if (progress.stage != "bandwidth") return;
                  cudaDeviceSynchronize();
                  cudaMemset(static_cast<char*>(workspace.span().data) + 100 * mib, 1, 64);
                  cudaDeviceSynchronize();

@@ -12,7 +12,7 @@ def test_a_profile_and_what_it_lacks(card):
     assert 0.5 < report["dram.read"].value / report["dram.read"].limit < 1
     assert (report.mode, report.device["uuid"], report.environment["seed"]) == ("quick", card["uuid"], "7")
     assert report.environment["memory_limit"] == 1 << 30
-    with pytest.raises(KeyError, match="the default mode measures it"):
+    with pytest.raises(KeyError, match="the default or the full mode measures it"):
         report["l2.read"]
     assert "out_of_time" in gpuprobe.profile(time_budget="5ms", device=card["uuid"]).skipped.values()
     with pytest.raises(gpuprobe.Error, match="no device 99"):
