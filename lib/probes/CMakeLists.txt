@@ -29,3 +29,8 @@ list(APPEND collectors
 gpuprobe_module(plans SOURCES ${plans})
 gpuprobe_module(probes SOURCES entry.cpp ${collectors} USES CUDA::cudart_static)
 set_property(SOURCE entry.cpp PROPERTY INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/lib)
+# A kernel takes longer to launch if its module holds constant data, as load_path's does.
+foreach(probe IN ITEMS launch_overhead load_path)
+  set_property(SOURCE ${CMAKE_CURRENT_SOURCE_DIR}/${probe}/collect.cu
+    PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endforeach()
