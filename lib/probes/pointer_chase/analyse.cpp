@@ -104,6 +104,13 @@ std::vector<SweepPoint> around(const Sweep& sweep, const Range& knee) {
   return points;
 }
 
+// Whether latency has clearly risen within a tenth more than the size at which a knee starts.
+bool starts_sharply(const Sweep& sweep, const Range& knee) {
+  const auto start = static_cast<double>(knee.low);
+  const double plateau = measure(sweep.lower_bound(start)->second).value;
+  return measure(std::prev(sweep.upper_bound(1.1 * start))->second).value > 1.15 * plateau;
+}
+
 void name_levels(const Plan& plan, const Samples& samples, Result& result) {
   const std::string name = sweep_name(kernels::line_bytes);
   // What the sweep does not show may only be hidden.
@@ -140,9 +147,13 @@ void name_levels(const Plan& plan, const Samples& samples, Result& result) {
       result.skipped.push_back({capacities.at(i).spec.name, unseen});
     }
   }
+  if (!samples.time_sliced) return;
   // Filling all of L2 takes most of a time slice, so these points are retaken until they are lucky.
-  if (result.l2_capacity && samples.time_sliced)
-    add_flag(result.l2_capacity->flags, flag::contended);
+  if (result.l2_capacity) add_flag(result.l2_capacity->flags, flag::contended);
+  // The other process's lines can lift a plateau's last points, so that it seems to end early.
+  const std::optional<Range>& near = knees[1];
+  if (near && result.l2_near_capacity && !starts_sharply(samples.sweep(name), *near))
+    add_flag(result.l2_near_capacity->flags, flag::contended);
 }
 
 // Every chain in shared memory has the same latency, so all of them count.

@@ -154,6 +154,22 @@ TEST_CASE("a capacity is a size that still fits") {
   CHECK_FALSE(disturbed(there(shared.l1_capacity).flags));
 }
 
+TEST_CASE("beside time slices, the near capacity is right or flagged if its plateau is lifted") {
+  const std::string card = GENERATE("h100", "h200");
+  const double lift = GENERATE(1.0, 1.02, 1.04, 1.055, 1.08, 1.12);
+  CAPTURE(card, lift);
+  const chase::Plan plan = chase::plan({}, card_named(card));
+  Samples samples = recorded(card, "pointer_chase");
+  samples.time_sliced = true;
+  const double alone = there(chase::analyse(plan, samples).l2_near_capacity).value;
+  for (auto& [bytes, series] : samples.sweeps[lines]) {
+    if (bytes < 0.9 * alone || bytes > alone) continue;
+    for (double& cycles : series.values) cycles *= lift;
+  }
+  const Measurement beside = there(chase::analyse(plan, samples).l2_near_capacity);
+  CHECK(disturbed(beside.flags) == (beside.value != Approx(alone).epsilon(0.05)));
+}
+
 TEST_CASE("a stride beyond the sweep is refused, and an idle card is never called busy") {
   check_error(ErrorCode::invalid_argument, "1 GiB is beyond the sweep",
               [] { return chase::plan({.strides = {gib}}, h100()); });
