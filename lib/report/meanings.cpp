@@ -37,15 +37,17 @@ std::string of_flag(std::string_view code) {
 }
 
 std::string of_reason(std::string_view code) {
-  return look_up(code, {{reason::unsupported, "not supported by this card, driver or build"},
-                        {reason::not_observed, "not observed on this card"},
-                        {reason::out_of_memory, "too little device memory"},
-                        {reason::out_of_time, "the time budget ran out"},
-                        {reason::cancelled, "cancelled"},
-                        {reason::busy, "the card was busy with other work"},
-                        {reason::instrumented, "a profiler or sanitizer was attached"},
-                        {reason::failed, "the probe failed"},
-                        {reason::too_hot, "the card reached its slowdown temperature"}});
+  return look_up(
+      code, {{reason::unsupported, "not supported by this card, driver or build"},
+             {reason::not_observed, "not observed on this card"},
+             {reason::out_of_memory, "too little device memory"},
+             {reason::out_of_time, "the time budget ran out"},
+             {reason::cancelled, "cancelled"},
+             {reason::busy, "the card was busy with other work"},
+             {reason::instrumented, "a profiler or sanitizer was attached"},
+             {reason::failed, "the probe failed"},
+             {reason::too_hot,
+              "the card reached its slowdown temperature, or its hardware slowed it for heat"}});
 }
 
 std::string of_throttle(std::string_view code) {

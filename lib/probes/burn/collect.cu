@@ -41,10 +41,8 @@ class Burner {
   }
 
   void read_sensors(const Moment& moment) {
-    const cuda::nvml::Sensors sensors = gpu_.nvml().sensors();
-    log_.add(moment, sensors);
+    log_.add(moment, gpu_.nvml().sensors());
     read_at_ = moment.seconds;
-    too_hot_ = too_hot(sensors, slowdown_celsius_);
   }
 
   void take(const Turn& turn, double until) {
@@ -57,7 +55,7 @@ class Burner {
     };
     u64 count = 0;
     do {
-      if (too_hot_) throw Stopped{reason::too_hot};
+      if (log_.too_hot(slowdown_celsius_)) throw Stopped{reason::too_hot};
       gpu_.pacer().advance(seconds() / total_seconds_);
       gpu_.pacer().checkpoint();
       launcher_.start(turn.load, launch_seconds(turn, count++));
@@ -81,7 +79,6 @@ class Burner {
   double total_seconds_ = 0;
   Clock::time_point began_;
   double read_at_ = 0;
-  bool too_hot_ = false;
 };
 
 }  // namespace

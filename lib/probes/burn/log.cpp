@@ -65,11 +65,14 @@ void Log::add(const Moment& moment, const cuda::nvml::Sensors& sensors) {
   temperature.add(moment.seconds, sensors.celsius);
   memory_temperature.add(moment.seconds, sensors.memory_celsius);
   for (const std::string& reason : sensors.throttle_reasons) ++throttle_reasons[reason];
+  if (sensors.hardware_slows_for_heat) ++slowed_for_heat;
 }
 
-bool too_hot(const cuda::nvml::Sensors& sensors, std::optional<double> slowdown_celsius) {
-  return sensors.hardware_slows_for_heat ||
-         (slowdown_celsius > 0 && sensors.celsius >= slowdown_celsius);
+// The hardware has already slowed the card, so it is safe to wait for a second reading.
+bool Log::too_hot(std::optional<double> slowdown_celsius) const {
+  const std::optional<Measurement> hottest = temperature.highest();
+  return slowed_for_heat > 1 ||
+         (hottest && slowdown_celsius > 0 && hottest->value >= *slowdown_celsius);
 }
 
 }  // namespace gpuprobe::burn

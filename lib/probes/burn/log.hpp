@@ -42,6 +42,8 @@ struct Log {
   // Checks the results.
   void add(const Moment& moment, const Launches& launches, const Outcome& outcome);
   void add(const Moment& moment, const cuda::nvml::Sensors& sensors);
+  // Whether the burn must end to spare the card.
+  [[nodiscard]] bool too_hot(std::optional<double> slowdown_celsius) const;
 
   LoadLog& of(Load load) { return by_load.at(static_cast<std::size_t>(load)); }
   [[nodiscard]] const LoadLog& of(Load load) const {
@@ -56,12 +58,10 @@ struct Log {
   Timeline temperature;
   Timeline memory_temperature;
   std::map<std::string, int> throttle_reasons;  // and how often each was seen
+  int slowed_for_heat = 0;                      // readings in which the hardware did that
   double seconds = 0;
   std::size_t memory_bytes = 0;
   std::string stopped;  // the reason if it ended early
 };
-
-// Whether the burn must end to spare the card.
-bool too_hot(const cuda::nvml::Sensors& sensors, std::optional<double> slowdown_celsius);
 
 }  // namespace gpuprobe::burn

@@ -163,11 +163,19 @@ TEST_CASE("power and speed count once settled, and only heat flags them") {
   CHECK(speed.flags.size() == (hot_readings == 2 ? 1 : 0));
 }
 
-TEST_CASE("a burn stops at the card's own slowdown temperature") {
-  CHECK_FALSE(too_hot({.celsius = 88, .throttle_reasons = {throttle::thermal}}, 89));
-  CHECK(too_hot({.celsius = 89}, 89));
-  CHECK(too_hot({.hardware_slows_for_heat = true}, std::nullopt));
-  CHECK_FALSE(too_hot({.celsius = 89}, std::nullopt));
-  CHECK_FALSE(too_hot({.celsius = 30}, 0));
-  CHECK_FALSE(too_hot({}, 89));
+TEST_CASE("a burn stops at the card's own slowdown temperature, and not for one stray reading") {
+  const auto after = [](const std::vector<cuda::nvml::Sensors>& readings) {
+    Log log;
+    for (const cuda::nvml::Sensors& sensors : readings) log.add({}, sensors);
+    return log;
+  };
+  CHECK_FALSE(after({{.celsius = 88, .throttle_reasons = {throttle::thermal}}}).too_hot(89));
+  CHECK(after({{.celsius = 40}, {.celsius = 89}}).too_hot(89));
+  CHECK_FALSE(after({{.celsius = 89}}).too_hot(std::nullopt));
+  CHECK_FALSE(after({{.celsius = 30}}).too_hot(0));
+  CHECK_FALSE(after({}).too_hot(89));
+
+  const cuda::nvml::Sensors slowed{.celsius = 77, .hardware_slows_for_heat = true};
+  CHECK_FALSE(after({slowed, {.celsius = 77}}).too_hot(89));
+  CHECK(after({slowed, {.celsius = 77}, slowed}).too_hot(std::nullopt));
 }
