@@ -76,6 +76,9 @@ int main() try {
   time_probe<AccessPatternProbe>("AccessPatternProbe", gpu);
   time_probe<AtomicProbe>("AtomicProbe", gpu);
   time_probe<ComputeProbe>("ComputeProbe", gpu);
+  time_probe<InstructionProbe>("InstructionProbe", gpu);
+  time_probe<AsyncCopyProbe>("AsyncCopyProbe", gpu);
+  time_probe<TopologyProbe>("TopologyProbe", gpu);
 
   std::vector<Report> reports;
   time_call("profile, default", 10, [&] { return reports.emplace_back(profile(gpu)).mode; });
