@@ -17,6 +17,13 @@ constexpr int loads = 2;
 constexpr u32 tile_bytes = 16 * kib;
 constexpr int stages = 5;
 
+struct Exchange {
+  u32 rounds;
+  // The lanes that tell the other block that a stage is free. One is enough after a __syncwarp(),
+  // but racecheck then reports the other lanes' reads as racing with that block's multicast.
+  u32 freeing_lanes;
+};
+
 #if __CUDA_ARCH__ >= 900
 
 constexpr u32 tile_words = tile_bytes / word_bytes;
@@ -38,23 +45,23 @@ __device__ void fill_shared(uint4* to, u32 words) {
 // calls `send` only once both blocks have freed it. That gives the sum of the first word that is to
 // arrive here. The proof counts the tiles that were right.
 template <class Send>
-__device__ void exchange_tiles(u32 rounds, SampleRecord* record, Send send) {
+__device__ void exchange_tiles(Exchange exchange, SampleRecord* record, Send send) {
   __shared__ u64 states[2][stages];
   Barrier arrived(&states[0][threadIdx.x / 32]);
   Barrier freed(&states[1][threadIdx.x / 32]);
   const bool leads = threadIdx.x % 32 == 0;
   if (leads) {
     arrived.init(1);
-    freed.init(1);
+    freed.init(exchange.freeing_lanes);
   }
   cooperative_groups::this_cluster().sync();
   SampleTimer timer(record);
   uint4* const stage = shared_tile(threadIdx.x / 32, tile_bytes);
   const u32 checked = checked_word(tile_bytes);
   u32 right = 0;
-  for (u32 round = 0; round < rounds; ++round) {
-    if (leads) {
-      arrived.arrive_expecting(tile_bytes);
+  for (u32 round = 0; round < exchange.rounds; ++round) {
+    if (leads) arrived.arrive_expecting(tile_bytes);
+    if (threadIdx.x % 32 < exchange.freeing_lanes) {
       asm volatile(
           "mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(in_other_block(freed.address))
           : "memory");
@@ -106,12 +113,12 @@ __global__ void __launch_bounds__(load_threads)
 }
 
 // Isolates bulk copies from one block's shared memory to the other's.
-__global__ void copy_kernel(u32 rounds, SampleRecord* record) {
+__global__ void copy_kernel(Exchange exchange, SampleRecord* record) {
 #if __CUDA_ARCH__ >= 900
   uint4* const source = shared_tile(stages, tile_bytes);
   fill_shared(source, tile_words);
   fence_for_copies();
-  exchange_tiles(rounds, record, [&](uint4* stage, u32, bool leads, const Barrier& arrived) {
+  exchange_tiles(exchange, record, [&](uint4* stage, u32, bool leads, const Barrier& arrived) {
     if (leads) {
       asm volatile(
           "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes"
@@ -126,26 +133,27 @@ __global__ void copy_kernel(u32 rounds, SampleRecord* record) {
 
 // Isolates multicast: each block fetches half of a tile from L2, for both. It may be slow in code
 // that is not for one exact architecture, so it is only in that for sm_90a.
-__global__ void multicast_kernel(const uint4* data, u32 tiles, u32 salt, u32 rounds,
+__global__ void multicast_kernel(const uint4* data, u32 tiles, u32 salt, Exchange exchange,
                                  SampleRecord* record) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   // Each cluster has tiles of its own, since Hopper merges requests for the same line.
   const u32 own_tiles = max(tiles / (gridDim.x / cluster_blocks), 1);
-  exchange_tiles(rounds, record, [&](uint4* stage, u32 round, bool leads, const Barrier& arrived) {
-    const u32 own = (round * stages + threadIdx.x / 32) % own_tiles;
-    const u32 first = (blockIdx.x / cluster_blocks * own_tiles + own) % tiles * tile_words;
-    const u32 half = blockIdx.x % cluster_blocks * (tile_words / cluster_blocks);
-    constexpr std::uint16_t both_blocks = 0b11;
-    if (leads) {
-      asm volatile(
-          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-          " [%0], [%1], %2, [%3], %4;" ::"r"(shared_address(stage + half)),
-          "l"(data + first + half), "r"(tile_bytes / cluster_blocks), "r"(arrived.address),
-          "h"(both_blocks)
-          : "memory");
-    }
-    return salt + first;
-  });
+  exchange_tiles(
+      exchange, record, [&](uint4* stage, u32 round, bool leads, const Barrier& arrived) {
+        const u32 own = (round * stages + threadIdx.x / 32) % own_tiles;
+        const u32 first = (blockIdx.x / cluster_blocks * own_tiles + own) % tiles * tile_words;
+        const u32 half = blockIdx.x % cluster_blocks * (tile_words / cluster_blocks);
+        constexpr std::uint16_t both_blocks = 0b11;
+        if (leads) {
+          asm volatile(
+              "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+              " [%0], [%1], %2, [%3], %4;" ::"r"(shared_address(stage + half)),
+              "l"(data + first + half), "r"(tile_bytes / cluster_blocks), "r"(arrived.address),
+              "h"(both_blocks)
+              : "memory");
+        }
+        return salt + first;
+      });
 #endif
 }
 
@@ -184,8 +192,9 @@ void collect_cluster(Gpu& gpu, const Plan& plan, Samples& samples) {
   const u32 load_rounds = 4 * rounds;
   sample(cluster_read, load_threads, load_threads, load_rounds * loads * load_threads * word_bytes,
          load_kernel, load_rounds, 0);
+  const Exchange exchange{rounds, gpu.facts().instrumented ? 32U : 1U};
   const u32 tiles_each = rounds * stages;
-  sample(cluster_copy, 32 * stages, tiles_each, tiles_each * tile_bytes, copy_kernel, rounds);
+  sample(cluster_copy, 32 * stages, tiles_each, tiles_each * tile_bytes, copy_kernel, exchange);
 
   // Where the kernel is empty, it has no barriers.
   if (cuda::attributes_of(multicast_kernel).sharedSizeBytes == 0) {
@@ -196,7 +205,7 @@ void collect_cluster(Gpu& gpu, const Plan& plan, Samples& samples) {
   const cuda::Buffer buffer = gpu.allocate(plan.l2_bytes);
   const kernels::Region region = kernels::fill(gpu, buffer);
   sample(multicast_read, 32 * stages, tiles_each, tiles_each * tile_bytes, multicast_kernel,
-         buffer.data<uint4>(), region.bytes / tile_bytes, region.salt, rounds);
+         buffer.data<uint4>(), region.bytes / tile_bytes, region.salt, exchange);
 }
 
 }  // namespace gpuprobe::async_copy
