@@ -23,6 +23,7 @@ inline constexpr const char* too_few_reports = "too_few_reports";  ///< A card h
 /// One metric over a card's reports, and the line or the step that fits it.
 struct MetricTrend {
   std::string metric;  ///< Its name, such as "dram.read".
+  std::string mode;    ///< Report::mode of the reports that its figures are from.
   std::string unit;    ///< As compared: "ns" for L2 and DRAM latency.
   /// One for each of CardTrend::times; absent where the figure is missing or in doubt.
   std::vector<std::optional<double>> values;
@@ -42,7 +43,7 @@ struct CardTrend {
   std::vector<std::string> times;           ///< Environment::time of each report, oldest first.
   Verdict verdict = Verdict::inconclusive;  ///< The conclusion.
   std::vector<Finding> findings;            ///< Why, gravest first.
-  std::vector<MetricTrend> metrics;         ///< Those with two figures or more, by name.
+  std::vector<MetricTrend> metrics;         ///< Those with two figures or more, by name and mode.
 };
 
 /// The histories of many cards.

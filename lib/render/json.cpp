@@ -100,6 +100,7 @@ Value encode(const CardTrend& card) {
   Value metrics = Value::array();
   for (const MetricTrend& of : card.metrics) {
     metrics.push_back(line({{"metric", of.metric},
+                            {"mode", of.mode},
                             {"unit", of.unit},
                             {"before", of.before},
                             {"after", of.after},

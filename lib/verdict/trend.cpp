@@ -50,9 +50,10 @@ struct Series {
   bool capped = false;
 };
 
-// For each metric, the latest kind that has two figures.
-std::map<std::string, std::pair<const Metric*, Series>> series_of(
-    const std::vector<const Run*>& runs) {
+// By metric and mode, since modes may take turns; of each, the latest method that has two figures.
+using Followed = std::map<std::array<std::string, 2>, std::pair<const Kind*, Series>>;
+
+Followed series_of(const std::vector<const Run*>& runs) {
   std::map<const Kind*, Series> all;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     for (const Reading& reading : runs[run]->readings) {
@@ -62,12 +63,12 @@ std::map<std::string, std::pair<const Metric*, Series>> series_of(
       series.capped = series.capped || reading.capped;
     }
   }
-  std::map<std::string, std::pair<const Metric*, Series>> latest;
+  Followed latest;
   for (auto& [kind, series] : all) {
     if (series.runs.size() < 2) continue;
-    auto& kept = latest[kind->first[0]];
+    auto& kept = latest[{kind->first[0], kind->first[1]}];
     if (kept.first == nullptr || kept.second.runs.back() < series.runs.back()) {
-      kept = {&kind->second, std::move(series)};
+      kept = {kind, std::move(series)};
     }
   }
   return latest;
@@ -75,9 +76,10 @@ std::map<std::string, std::pair<const Metric*, Series>> series_of(
 
 std::string story(const MetricTrend& trend, const Series& series, const Course& course,
                   const std::vector<const Run*>& runs) {
-  const std::string what = trend.metric + " went from " + text::quantity(trend.before, trend.unit) +
-                           " to " + text::quantity(trend.after, trend.unit) + ", " +
-                           text::percent(-trend.change) + " worse, ";
+  const std::string in_mode = trend.mode == "default" ? "" : ", in " + trend.mode + " mode,";
+  const std::string what =
+      trend.metric + in_mode + " went from " + text::quantity(trend.before, trend.unit) + " to " +
+      text::quantity(trend.after, trend.unit) + ", " + text::percent(-trend.change) + " worse, ";
   if (!course.step) {
     return what + "over " + std::to_string(series.runs.size()) + " reports since " +
            runs[series.runs.front()]->time + ".";
@@ -93,17 +95,18 @@ std::string story(const MetricTrend& trend, const Series& series, const Course& 
          came_with("host", last_good.host, first_bad.host);
 }
 
-void judge_metric(CardTrend& card, const std::string& name, const Metric& kind,
-                  const Series& series, const std::vector<const Run*>& runs,
-                  const Tolerances& tolerances) {
+void judge_metric(CardTrend& card, const Kind& followed, const Series& series,
+                  const std::vector<const Run*>& runs, const Tolerances& tolerances) {
+  const auto& [name, mode, method] = followed.first;
+  const Metric& kind = followed.second;
   const Course course = fit_course(series.values);
   Metric start = kind;
   start.value = course.before;
   const double tolerance = widened(tolerance_of(name, start, tolerances).value_or(0),
                                    series.capped ? Standing::capped : Standing::sound, tolerances);
-  MetricTrend& trend = card.metrics.emplace_back(
-      MetricTrend{name, kind.unit, std::vector<std::optional<double>>(runs.size()), course.before,
-                  course.after, change(course.before, course.after, kind.better), tolerance});
+  MetricTrend& trend = card.metrics.emplace_back(MetricTrend{
+      name, mode, kind.unit, std::vector<std::optional<double>>(runs.size()), course.before,
+      course.after, change(course.before, course.after, kind.better), tolerance});
   for (std::size_t i = 0; i < series.runs.size(); ++i)
     trend.values[series.runs[i]] = series.values[i];
   if (course.step) trend.step = series.runs[*course.step];
@@ -141,8 +144,8 @@ CardTrend judge_card(const History& history, const Tolerances& tolerances) {
 
   CardTrend card{history.name, runs.back()->host, history.uuid};
   for (const Run* run : runs) card.times.push_back(run->time);
-  for (const auto& [name, series] : series_of(runs)) {
-    judge_metric(card, name, *series.first, series.second, runs, tolerances);
+  for (const auto& [key, series] : series_of(runs)) {
+    judge_metric(card, *series.first, series.second, runs, tolerances);
   }
   if (card.metrics.empty()) {
     card.findings.push_back({.reason = finding::too_few_reports,

@@ -34,7 +34,7 @@ Chart history_chart(const CardTrend& card, const MetricTrend& trend, bool alarm)
     fit.points.insert(fit.points.end(), {{at, trend.before}, {at, trend.after}});
   }
   fit.points.push_back({runs.points.back().x, trend.after});
-  return {trend.metric,
+  return {trend.metric + (trend.mode == "default" ? "" : ", " + trend.mode + " mode"),
           text::signed_percent(trend.change) + " (+ is better), with a tolerance of " +
               text::percent(trend.tolerance) + ".",
           {"report", "count", Spacing::fitted},
@@ -47,7 +47,9 @@ std::string history_charts(const CardTrend& card, bool all) {
   std::string found;
   std::string steady;
   for (const MetricTrend& trend : card.metrics) {
-    const auto finding = std::ranges::find(card.findings, trend.metric, &Finding::metric);
+    const auto finding = std::ranges::find_if(card.findings, [&](const Finding& each) {
+      return each.metric == trend.metric && each.value == trend.after;  // and so of this mode
+    });
     if (finding != card.findings.end()) {
       found += draw(history_chart(card, trend, finding->verdict == Verdict::fail));
     } else if (all) {

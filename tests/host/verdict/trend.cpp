@@ -61,6 +61,20 @@ std::string reasons_of(const std::vector<Report>& reports) {
   return reasons(trend_of(reports).cards.at(0).findings);
 }
 
+TEST_CASE("newer reports of another mode do not hide a step") {
+  const std::vector<Report> reports = history(1, [](Report& report, int month) {
+    if (month >= 5) worsen(report.metrics.at("dram.read"), 0.1);
+    if (month >= 10) report.mode = "quick";
+  });
+  const CardTrend card = trend_of(reports).cards.at(0);
+  CHECK(card.verdict == Verdict::fail);
+  std::vector<std::string> modes;
+  for (const MetricTrend& trend : card.metrics) {
+    if (trend.metric == "dram.read") modes.push_back(trend.mode);
+  }
+  CHECK(modes == std::vector<std::string>{"default", "quick"});
+}
+
 TEST_CASE("real run-to-run noise raises under 1% false alarms") {
   int alarms = 0;
   for (unsigned seed = 0; seed < 300; ++seed) {
