@@ -29,6 +29,7 @@ constexpr std::string_view operations_help = "A measured rate of operations.";
 constexpr auto units = std::to_array<Unit>({
     {"GB/s", 1e9, "bandwidth_bytes_per_second", "A measured bandwidth."},
     {"cycles", 1, "time_cycles", "A measured time in SM clock cycles."},
+    {"s", 1, "time_seconds", time_help},
     {"us", 1e-6, "time_seconds", time_help},
     {"ns", 1e-9, "time_seconds", time_help},
     {"bytes", 1, "size_bytes", "A measured size."},

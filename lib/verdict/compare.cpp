@@ -57,8 +57,10 @@ class Comparer {
 
   Comparison run() {
     findings_ = fault_findings(report_);
-    // A probe's error shows here as the figures that are missing.
-    std::erase_if(findings_, [](const Finding& found) { return found.verdict != Verdict::fail; });
+    // A probe's error shows here as the figures that are missing, but a burn keeps those it has.
+    if (report_.mode != burn_mode) {
+      std::erase_if(findings_, [](const Finding& found) { return found.verdict != Verdict::fail; });
+    }
     compare_conditions();
     std::set<std::string> names;
     for (const auto& metric : baseline_.metrics) names.insert(metric.first);
@@ -129,6 +131,9 @@ class Comparer {
       // A project may time a new kernel before its baseline has it.
       if (now && kind.metric_class == MetricClass::kernel) found.verdict = Verdict::pass;
       doubt(kind, found);
+      // A burn has few figures to judge, and must not pass on the rest.
+      if (now && row.tolerance && same_model_ && report_.mode == burn_mode)
+        findings_.push_back(found);
     }
     return row;
   }

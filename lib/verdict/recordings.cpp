@@ -20,7 +20,7 @@ constexpr std::array recordings = {
 // Whether a power limit took this figure's clock. DRAM's bandwidth does not follow that clock.
 bool lost_to_power(const std::string& name, const Metric& own, const Metric& recorded,
                    const DeviceStatus& status) {
-  const bool slower = own.clock_mhz < 0.98 * recorded.clock_mhz.value_or(0);
+  const bool slower = own.clock_mhz && *own.clock_mhz < 0.98 * recorded.clock_mhz.value_or(0);
   const bool capped = !status.throttle_reasons || lists_power_cap(status) ||
                       has_flag(own, flag::throttled) || own.metric_class == MetricClass::tensor;
   return slower && capped && !(name.starts_with("dram.") && own.unit == "GB/s");

@@ -123,3 +123,37 @@ TEST_CASE("every real burn passes against the recording, and fails when made 25%
   }
   CHECK(burns >= 2);
 }
+
+TEST_CASE("under a lower power limit, a burn is still judged by its DRAM") {
+  Report report = load_report(GPUPROBE_SOURCE_DIR "/tests/data/burns/h200-b.json");
+  report.device.power_limit_watts = GENERATE(std::optional(600.0), std::optional<double>());
+  report = worsened(report, "burn.tensor_fp16", 0.3);
+  report.metrics.at("burn.tensor_fp16").clock_mhz = 1040;
+  CHECK(check_report(report).verdict == Verdict::pass);
+  const CheckResult slow = check_report(worsened(report, "burn.dram", 0.6));
+  CHECK(slow.verdict == Verdict::fail);
+  CHECK(slow.findings.at(0).metric == "burn.dram");
+}
+
+TEST_CASE("a burn that ended early, or whose baseline lacks its speed, passes no comparison") {
+  const Report whole = load_report(GPUPROBE_SOURCE_DIR "/tests/data/burns/h200-b.json");
+  REQUIRE(compare(whole, whole).verdict == Verdict::pass);
+  Report baseline = whole;
+  Report report = whole;
+  SECTION("cancelled") {
+    report.skipped["burn"] = reason::cancelled;
+  }
+  SECTION("broken off") {
+    report.errors = {"unspecified launch failure"};
+  }
+  SECTION("no speed to hold it to") {
+    baseline.metrics.erase("burn.tensor_fp16");
+  }
+  CHECK(compare(baseline, report).verdict == Verdict::inconclusive);
+  CHECK(check_report(report, {baseline}).verdict == Verdict::inconclusive);
+}
+
+TEST_CASE("a burn's table does not give the idle card's heat as its state") {
+  const Report report = load_report(GPUPROBE_SOURCE_DIR "/tests/data/burns/h200-b.json");
+  CHECK(to_table(report).find("State     PCIe 5 x16") != std::string::npos);
+}
