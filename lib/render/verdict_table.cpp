@@ -162,11 +162,10 @@ std::string to_table(const Comparison& comparison) {
 }
 
 std::string to_table(const FleetResult& fleet) {
-  std::size_t cards = 0;
+  const std::size_t cards = words::count_cards(fleet);
   std::size_t reports = 0;
   std::string groups;
   for (const FleetGroup& group : fleet.groups) {
-    cards += group.cards.size();
     for (const FleetCard& card : group.cards) reports += card.reports;
     groups += group_table(group);
   }

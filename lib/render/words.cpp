@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <set>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -41,11 +42,13 @@ std::string card(const DeviceInfo& device) {
        device.integrated == true ? "integrated" : ""});
 }
 
-std::string state(const DeviceStatus& status) {
+// A burn's heat and power are among its figures, and its status has those of the idle card.
+std::string state(const DeviceStatus& status, bool burn) {
   const char* const narrowed = status.pcie_max_width > status.pcie_width ? " (narrowed)" : "";
   const std::string lanes = clause(" x", status.pcie_width, narrowed);
   std::vector<std::string> all{
-      clause("", status.temperature_celsius, " C"), clause("", status.power_watts, " W"),
+      burn ? "" : clause("", status.temperature_celsius, " C"),
+      burn ? "" : clause("", status.power_watts, " W"),
       lanes.empty() ? "" : clause("PCIe ", status.pcie_generation, lanes.c_str()),
       status.other_processes > 0 ? clause("other processes: ", status.other_processes) : "",
       status.mps == true ? "shared through MPS" : ""};
@@ -89,6 +92,17 @@ std::optional<double> share_reached(const Metric& metric) {
   if (metric.better != Better::lower) return metric.share_of_limit();
   if (!metric.limit || *metric.limit <= 0 || metric.value <= 0) return std::nullopt;
   return *metric.limit / metric.value;
+}
+
+std::size_t count_cards(const FleetResult& fleet) {
+  std::set<std::pair<std::string_view, std::string_view>> seen;
+  std::size_t count = 0;
+  for (const FleetGroup& group : fleet.groups) {
+    for (const FleetCard& card : group.cards) {
+      if (card.uuid.empty() || seen.emplace(card.host, card.uuid).second) ++count;
+    }
+  }
+  return count;
 }
 
 std::string join_known(std::vector<std::string> parts, std::string_view separator) {
@@ -177,7 +191,7 @@ std::vector<Fact> facts(const Report& report) {
                    clause("kernels for sm_", run.kernel_architecture)})},
       {"Run", join_known({clause("", report.mode, " mode"), run.time,
                           clause("", run.elapsed_seconds, " s")})},
-      {"State", state(run.status)}};
+      {"State", state(run.status, report.metrics.contains("burn.checked"))}};
   std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });
   return facts;
 }

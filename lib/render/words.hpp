@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpuprobe/report.hpp>
+#include <gpuprobe/verdict.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,9 @@ Report as_shown(const Report& report);
 
 // How much of its limit a figure reaches. For a time, the limit is a floor.
 std::optional<double> share_reached(const Metric& metric);
+
+// A card that was measured in two modes is in two groups, and counts once.
+std::size_t count_cards(const FleetResult& fleet);
 
 // The parts that are not empty.
 std::string join_known(std::vector<std::string> parts, std::string_view separator = ", ");

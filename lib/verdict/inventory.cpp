@@ -111,9 +111,25 @@ std::string span(double seconds) {
                          : text::short_number(seconds / 60) + " min";
 }
 
-std::optional<Finding> staleness(const FleetCard& card, double max_age, double now) {
+// When each card last reported, in any mode; by host and UUID.
+using LastSeen = std::map<std::pair<std::string, std::string>, std::optional<double>>;
+
+LastSeen last_seen(const FleetResult& fleet) {
+  LastSeen seen;
+  for (const FleetGroup& group : fleet.groups) {
+    for (const FleetCard& card : group.cards) {
+      std::optional<double>& time = seen[{card.host, card.uuid}];
+      time = std::max(time, unix_seconds(card.time));
+    }
+  }
+  return seen;
+}
+
+std::optional<Finding> staleness(const FleetCard& card, const LastSeen& seen, double max_age,
+                                 double now) {
   Finding found{.reason = finding::stale, .expected = max_age, .unit = "s"};
-  const std::optional<double> then = unix_seconds(card.time);
+  const std::optional<double> then =
+      card.uuid.empty() ? unix_seconds(card.time) : seen.at({card.host, card.uuid});
   if (!then) {
     found.message = "Its report does not say when it was made.";
     return found;
@@ -138,11 +154,12 @@ void hold_to_inventory(FleetResult& fleet, const Inventory& inventory, double no
   const Hosts hosts = hosts_of(fleet);
   find_missing_hosts(hosts, inventory, fleet.findings);
   find_missing_cards(hosts, inventory, fleet.findings);
+  const LastSeen seen = inventory.max_age ? last_seen(fleet) : LastSeen();
   for (FleetGroup& group : fleet.groups) {
     for (FleetCard& card : group.cards) {
       if (inventory.max_age) {
         const auto max_age = static_cast<double>(inventory.max_age->count());
-        if (const auto found = staleness(card, max_age, now)) card.findings.push_back(*found);
+        if (const auto found = staleness(card, seen, max_age, now)) card.findings.push_back(*found);
       }
       if (inventory.cards_per_host && card.host.empty()) {
         card.findings.push_back({.reason = finding::missing_host,

@@ -120,7 +120,7 @@ std::string to_html(const FleetResult& fleet) {
   const Tally passed = tally(fleet, Verdict::pass);
   const Tally failed = tally(fleet, Verdict::fail);
   const Tally unsure = tally(fleet, Verdict::inconclusive);
-  const std::string total = cards(passed.count + failed.count + unsure.count);
+  const std::string total = cards(words::count_cards(fleet));
 
   std::string body = masthead("fleet", total, "") +
                      verdict_banner(fleet.verdict, "Each card against the others of its model.",

@@ -80,6 +80,12 @@ class Inventory(Files):
         self.refused(2, "absent", "fleet", "good.json", "--expect-hosts=absent", "-o", "out.txt")
         self.assertRegex((self.folder / "out.txt").read_text(), "^INCONCLUSIVE")
 
+    def test_a_card_in_two_modes_counts_once_and_is_as_old_as_its_newest_report(self):
+        old = [aged(report, days=30) | {"mode": "full"} for report in node("a", 3)]
+        self.judge(0, old + [aged(report, hours=2) for report in node("a", 3)], "--max-age=7d")
+        self.assertRegex(self.gpuprobe(0, "fleet", "all.json").stdout, "^PASS: 3 cards in 6 reports")
+        self.judge(4, old + [aged(report, days=8) for report in node("a", 3)], "--max-age=7d")
+
     def test_a_stale_card_is_inconclusive_and_a_stale_fault_still_fails(self):
         undated = card(6)
         del undated["environment"]["time"]
