@@ -9,6 +9,7 @@
 #include "cuda/nvml.hpp"
 #include "measure/gpu.hpp"
 #include "probes/burn/plan.hpp"
+#include "support/codes.hpp"
 #include "support/origin.hpp"
 #include "verdict/figure.hpp"
 #include "verdict/model.hpp"
@@ -34,14 +35,15 @@ void note_later_status(DeviceStatus& seen, const DeviceStatus& now) {
 }
 
 // Opens no session on a card that has other users.
-CheckResult judge_card(SessionOptions card, const CheckOptions& options, const char* mode,
+CheckResult judge_card(SessionOptions card, const CheckOptions& options, std::string_view mode,
                        const std::function<Report(Session&)>& measure) {
   verdict::validate(options.tolerances);
   card.device = cuda::chosen_device(card);
   const DeviceStatus before = device_status(*card.device);
   if (before.compute_processes() > 0 || before.mps.value_or(false)) {
-    Report unmeasured{
-        .mode = mode, .device = list_devices().at(*card.device), .environment = here_and_now()};
+    Report unmeasured{.mode = std::string(mode),
+                      .device = list_devices().at(*card.device),
+                      .environment = here_and_now()};
     unmeasured.environment.status = before;
     return check_report(unmeasured, options);
   }
@@ -71,8 +73,9 @@ CheckResult check_device(const SessionOptions& where, const CheckOptions& option
       in_callback = false;
     };
   }
-  return judge_card(card, options, "default", [&](Session& session) {
-    Report report = profile(session, {.mode = options.quick ? Mode::quick : Mode::standard});
+  const Mode mode = options.quick ? Mode::quick : Mode::standard;
+  return judge_card(card, options, codes::name(mode), [&](Session& session) {
+    Report report = profile(session, {.mode = mode});
     scanning = true;
     try {
       if (!options.quick) add_result(report, BandwidthProbe::scan(session));

@@ -253,7 +253,8 @@ class Judge {
                                "There are too few such cards to judge them by each other, so this "
                                "one is held to its baseline alone."});
     } else if (!has_quorum()) {
-      const CheckResult check = check_report(group_.whole.at(order_[index]), {{}, tolerances_});
+      const CheckResult check =
+          check_report(group_.whole.at(order_[index]), {.tolerances = tolerances_, .quick = true});
       const bool recorded = check.basis == CheckBasis::recording;
       if (recorded) card.findings = check.findings;
       card.findings.push_back(

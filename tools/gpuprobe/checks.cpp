@@ -54,7 +54,7 @@ void Checks::note_no_verdict(const std::string& cause) {
 
 void Checks::withdraw_verdict() const {
   const std::vector<CheckResult> stand_in = {
-      {.findings = no_verdict_, .report = {.mode = mode_, .environment = here_and_now()}}};
+      {.findings = no_verdict_, .report = {.mode = mode(), .environment = here_and_now()}}};
   output_.withdraw_verdict(render(stand_in, cards_.layout()));
 }
 
@@ -102,7 +102,7 @@ void Checks::measure(const DeviceInfo& card, const SessionOptions& where,
     if (status_of(error.code()) != Status::no_gpu) throw;
     // A card that cannot be checked must not just drop out of a fleet's reports.
     add(check_report(
-        {.mode = mode_, .device = card, .environment = here_and_now(), .errors = {error.what()}},
+        {.mode = mode(), .device = card, .environment = here_and_now(), .errors = {error.what()}},
         how_));
     throw;
   }

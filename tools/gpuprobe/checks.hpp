@@ -12,7 +12,7 @@ namespace gpuprobe::cli {
 
 class Checks {
  public:
-  // `mode` is that of the reports.
+  // `mode` is that of the reports, unless they are quick ones.
   explicit Checks(const char* mode) : mode_(mode) {}
 
   // --baseline, --timeout, --tolerance, and those of Cards and Output. They refer to this object.
@@ -43,6 +43,7 @@ class Checks {
  private:
   [[nodiscard]] std::vector<Report> in_time(const std::function<std::vector<Report>()>& work,
                                             const std::atomic<bool>* cancel = nullptr) const;
+  [[nodiscard]] const char* mode() const { return how_.quick ? "quick" : mode_; }
   void note_no_verdict(const std::string& cause);
   void withdraw_verdict() const;
 

@@ -105,6 +105,15 @@ bool is_verdict(const std::string& path) {
   return is_verdict_text(content_of(path));
 }
 
+std::string keep_figures(const std::string& path) {
+  const std::string text = content_of(path);
+  if (!is_json(text, "check") || !holds(text, "\"samples\":")) return {};
+  fs::path copy = path;
+  copy.replace_filename("." + copy.filename().native() + ".old");
+  file::replace(copy, text);
+  return copy;
+}
+
 Paths files_under(const std::string& folder, std::vector<std::string>& faults) {
   std::set<fs::path> seen;
   Paths files;

@@ -1,5 +1,6 @@
 #include "fleet_output.hpp"
 
+#include <algorithm>
 #include <gpuprobe/verdict_io.hpp>
 
 #include "console.hpp"
@@ -11,8 +12,13 @@ namespace {
 void write_baseline(const FleetResult& fleet, const std::string& path) {
   save_baselines(fleet, path);
   for (const FleetGroup& group : fleet.groups) {
-    if (group.baseline.metrics.empty())
+    if (group.baseline.metrics.empty()) {
       complain(path + " has no baseline for " + group.name + ", which has no sound figures");
+    } else if (2 * std::ranges::count(group.cards, Verdict::fail, &FleetCard::verdict) >
+               std::ssize(group.cards)) {
+      complain("the baseline for " + group.name + " in " + path +
+               " is mostly from cards that failed, and would pass others like them");
+    }
   }
 }
 

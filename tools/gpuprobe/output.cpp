@@ -137,6 +137,14 @@ void Output::withdraw_verdict(const Render& stand_in) const {
   std::erase_if(chosen, [this](const std::string& path) {
     return format_of(path) != Format::prometheus && (is_standard_output(path) || !is_verdict(path));
   });
+  for (const std::string& path : chosen) {
+    try {
+      if (const std::string copy = keep_figures(path); !copy.empty())
+        complain(path + " gets an inconclusive verdict; what it held is in " + copy);
+    } catch (const Error& error) {
+      complain(error.what());  // An old pass must go all the same.
+    }
+  }
   try {
     write_to(chosen, stand_in);
   } catch (const Error& error) {

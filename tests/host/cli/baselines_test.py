@@ -37,6 +37,11 @@ class Baselines(Case):
         self.judge(1, card("A", 9, 0.9))
         self.judge(4, card("C", 9))
 
+    def test_one_from_failed_cards_comes_with_a_warning(self):
+        slow = card("NVIDIA H100 80GB HBM3", 0, 0.7)
+        result = self.gpuprobe(1, "fleet", "-", "--write-baseline", "slow.json", stdin=slow)
+        self.assertIn("cards that failed", result.stderr)
+
     def test_a_cards_own_report_can_be_appended(self):
         self.base.write_text(self.base.read_text() + card("B", 9))
         self.judge(1, card("B", 9, 0.9))

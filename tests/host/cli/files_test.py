@@ -143,6 +143,7 @@ class Verdicts(Files):
         self.gpuprobe(1, *check, "--baseline", "quick.json", stdin=quick(0.965))
         self.gpuprobe(1, *check, stdin=json.dumps(card(1, 0.955)))
         self.gpuprobe(4, "check", "--report", "quick.json")
+        self.gpuprobe(0, "fleet", "quick.json")
 
     def test_a_damaged_file_is_named_and_the_rest_are_judged(self) -> None:
         (self.folder / "cards/0.json").write_text('{"format": "gpuprobe-report", "vers')

@@ -80,12 +80,26 @@ class FailedRuns(Outputs):
             outputs = [f"--output=k.{ending}" for ending in endings]
             with self.subTest(failing):
                 self.gpuprobe(0, *passing.split(), *outputs)
-                self.refused(status, "absent.json|driver|card|GPU", *failing.split(), *outputs)
+                cause = self.gpuprobe(status, *failing.split(), *outputs).stderr.splitlines()[-1]
+                self.assertRegex(cause, "absent.json|driver|card|GPU")
                 self.assertRegex(self.text("k.txt"), "^INCONCLUSIVE")
                 self.assertEqual(json.loads(self.text("k.json"))["verdict"], "inconclusive")
                 self.assertNotIn(",pass,", self.text("k.csv"))
                 self.assertIn('class="banner inconclusive"', self.text("k.html"))
                 self.assertNotIn('verdict="pass"} 1', self.text("k.prom"))
+
+    def test_a_checks_figures_outlive_a_mistyped_run(self):
+        self.gpuprobe(1, "check", "-r", "slow.json", "-o", "cards/k.json")
+        saved = self.text("cards/k.json")
+        mistyped = ("burn", "--baseline", "absent.json", "-o", "cards/k.json")
+        self.assertIn("cards/.k.json.old", self.gpuprobe(2, *mistyped).stderr)
+        self.refused(2, "absent.json", *mistyped)
+        self.assertEqual(self.text("cards/.k.json.old"), saved)
+
+    def test_a_quick_check_that_reaches_no_card_is_of_quick_mode(self):
+        self.gpuprobe(0, "check", "-r", "good.json", "-o", "k.json")
+        self.gpuprobe(3, "check", "--quick", "-o", "k.json")
+        self.assertEqual(json.loads(self.text("k.json"))["report"]["mode"], "quick")
 
     def test_a_file_that_is_no_verdict_stays(self):
         self.gpuprobe(0, "show", "good.json", "-o", "page.html")
