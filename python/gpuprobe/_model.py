@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from ._library import Handle, encode_options, make
+from ._peaks import warn_of_plain_fp16
 from ._report import ReportOrPath, as_report
 from ._result import Result
 
@@ -53,6 +54,7 @@ class CostModel:
         self._report = as_report(report)
 
     def _ask(self, question: bytes, **options: object) -> Prediction:
+        warn_of_plain_fp16(options, stacklevel=3)
         pointer = self._report._handle.pointer
         return Prediction(make("result", "predict", pointer, question, encode_options(options)))
 

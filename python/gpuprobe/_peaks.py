@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import warnings
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from ._errors import InvalidArgumentError, NotFoundError
@@ -21,6 +23,13 @@ _KINDS = {
 def kind_name(kind: object) -> str:
     name = str(kind).lower().removeprefix("torch.")
     return _KINDS.get(name, name)
+
+
+def warn_of_plain_fp16(work: Mapping[str, object], stacklevel: int) -> None:
+    """As a kernel's arithmetic, "fp16" is the library's name and not the everyday one."""
+    if work.get("arithmetic") == "fp16":
+        message = "fp16 is half precision without tensor cores; a matrix product needs tensor_fp16"
+        warnings.warn(message, stacklevel=stacklevel + 1)
 
 
 class Peaks(ResultWithReport):

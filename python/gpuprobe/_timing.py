@@ -10,6 +10,7 @@ from . import _library
 from ._errors import Error, InvalidArgumentError
 from ._figure import Figure, show
 from ._library import Entrant, Handle, encode, encode_options
+from ._peaks import warn_of_plain_fp16
 from ._report import Report, ResultWithReport, report_of
 from ._result import framed
 from ._sessions import Place
@@ -104,6 +105,7 @@ def race_in(
     entrants = (Entrant * len(functions))(*(Entrant(sizeof(Entrant), encode(str(key))) for key in functions))
     count = c_size_t(len(entrants))
     _library.call("race", None, entrants, count, encode_options(options), None)  # only checks them
+    warn_of_plain_fp16(options, stacklevel=3)
 
     with place.entered() as (context, stream):
         with place.turn(context, stream):

@@ -42,6 +42,7 @@ def check(
     *,
     baseline: ReportOrPath | None = None,
     tolerance: Tolerance = None,
+    quick: bool = False,
     device: object = None,
     stream: object = None,
     workspace: object = None,
@@ -51,19 +52,19 @@ def check(
 
     `baseline` is by default a built-in recording of the same kind of card, if there is one. Of a
     file that holds many, the card is held to its own, or else to its model's.
-    `tolerance` is as for compare().
+    `tolerance` is as for compare(). `quick` measures and judges only a quick profile.
     """
     expected = None if baseline is None else _baselines(baseline)
     pointer = None if expected is None else expected.pointer
+    how = {"tolerance": tolerance, "quick": quick}
     if report is None:
         place = Place(device, stream, workspace, limits)
-        options = encode_options({"tolerance": tolerance, **limits})
+        options = encode_options({**how, **limits})
         return Verdict(place.measure_apart("check_device", pointer, options))
     if limits or any(given is not None for given in (device, stream, workspace)):
-        raise InvalidArgumentError("with a report, check() takes only a baseline and a tolerance")
+        raise InvalidArgumentError("with a report, check() takes only a baseline, a tolerance and quick")
     judged = as_report(report)
-    options = encode_options({"tolerance": tolerance})
-    return Verdict(make("result", "check_report", judged._handle.pointer, pointer, options))
+    return Verdict(make("result", "check_report", judged._handle.pointer, pointer, encode_options(how)))
 
 
 def burn(

@@ -58,6 +58,20 @@ def test_compare_and_check(report, stored, changed):
     assert gpuprobe.check(slower, baseline=stored, tolerance="15%").verdict != "fail"
 
 
+def test_a_saved_quick_report_is_checked_as_one(report):
+    data = report.to_dict() | {"mode": "quick"}
+    data["metrics"] = {name: figure for name, figure in data["metrics"].items() if name != "l2.read"}
+    quick = gpuprobe.loads(json.dumps(data))
+    assert gpuprobe.check(quick).verdict == "inconclusive"
+    assert gpuprobe.check(quick, quick=True).verdict == "pass"
+
+
+def test_fp16_without_tensor_cores_is_pointed_out(report):
+    with pytest.warns(UserWarning, match="tensor_fp16") as caught:
+        gpuprobe.CostModel(report).predict_kernel(operations=1e12, arithmetic="fp16")
+    assert caught[0].filename == __file__
+
+
 def test_a_file_of_many_baselines(report, tmp_path):
     other = report.to_dict()
     other["device"]["name"] = "Another card"
