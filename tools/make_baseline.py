@@ -3,7 +3,8 @@
 
 Usage: make_baseline.py GPUPROBE REPORT...
 The reports are all default profiles, or all burns.
-Each figure is the median over the runs. The curves, which are only drawn, are the first report's.
+Each figure is the median over the runs; one that depends on the host is the worse quartile.
+The curves, which are only drawn, are the first report's.
 """
 
 import json
@@ -22,6 +23,9 @@ def main(gpuprobe: str, paths: list[str]) -> None:
     if written.returncode not in (0, 4):  # two runs are too few to judge, and still have medians
         sys.exit(written.returncode)
     baseline = json.loads(written.stdout)
+    for metric in baseline["metrics"].values():
+        if metric["class"] in ("launch", "host_link"):
+            metric["value"] = metric["low" if metric["better"] == "higher" else "high"]
     if baseline["mode"] != "burn":  # whose curves hold for one length only
         baseline["curves"] = reports[0]["curves"]
     print(json.dumps(baseline, separators=(",", ":")))

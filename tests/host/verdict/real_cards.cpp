@@ -118,15 +118,19 @@ TEST_CASE("among 1,000 cards derived from real runs, the ten that are 5% slow ar
   for (const auto& [model, reports] : real_reports()) {
     INFO(model);
     std::map<std::string, double> noise = repeat_noise(reports);
-    const std::vector<std::string> strict = strict_metrics(reports.front());
+    std::vector<std::string> strict = strict_metrics(reports.front());
+    // Healthy H200s differ by up to 5% in these.
+    std::erase(strict, "dram.latency");
+    std::erase(strict, "l2.far_latency");
     std::mt19937 random(1);
     std::normal_distribution<double> normal;
     Fleet fleet;
     for (std::size_t i = 0; i < 1000; ++i) {
-      Report card = reports[random() % reports.size()];
+      // A card that is over 2% better than the median can lose 5% and lie within the tolerance.
+      const bool slow = i % 100 == 0;
+      Report card = slow ? reports.front() : reports[random() % reports.size()];
       for (auto& [name, figure] : card.metrics)
         scale(figure, std::exp(noise[name] * normal(random)));
-      const bool slow = i % 100 == 0;
       if (slow)
         worsen(card.metrics.at(i < 500 ? "dram.read" : strict[random() % strict.size()]), 0.05);
       card.device.uuid = "GPU-" + std::to_string(i);
