@@ -55,13 +55,18 @@ InstructionResult analyse(const Plan& plan, const Samples& samples) {
 std::vector<MetricInfo> metrics() {
   std::vector<MetricInfo> list;
   for (const Instruction& row : table()) {
+    const std::string_view name = row.name;
+    const std::string what =
+        row.ptx + (name.ends_with("_registers")                           ? ", with A in registers"
+                   : name.starts_with("wgmma") && name.ends_with("_wait") ? ", waiting for each"
+                                                                          : "");
     if (row.loop.latency_threads > 0) {
       list.push_back({row.latency_name(), latency_kind.unit, row.name,
-                      "One step of a dependent chain of " + row.ptx});
+                      "One step of a dependent chain of " + what});
     }
     if (row.loop.rate_threads > 0) {
-      list.push_back({row.rate_name(), rate_unit(row), row.name,
-                      "What one SM does in a cycle with " + row.ptx});
+      list.push_back(
+          {row.rate_name(), rate_unit(row), row.name, "What one SM does in a cycle with " + what});
     }
   }
   return list;

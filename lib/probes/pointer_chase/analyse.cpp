@@ -24,8 +24,8 @@ constexpr std::array<Field<Result>, 4> latencies = {{
      {"l2.latency", "L2", "A hit in the SM's own L2 partition: the median over SMs", kind::latency,
       strict}},
     {&Result::l2_far_latency,
-     {"l2.far_latency", "L2, other partition", "A hit in the far partition of a split L2",
-      kind::latency, strict}},
+     {"l2.far_latency", "L2, other partition",
+      "A load over more than the SM's own partition of a split L2 holds", kind::latency, strict}},
     {&Result::dram_latency,
      {"dram.latency", "DRAM", "One dependent load that misses every cache", kind::latency, strict}},
 }};
