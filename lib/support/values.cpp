@@ -42,6 +42,15 @@ T whole_number(const std::string& text, T least) {
   return value;
 }
 
+std::chrono::milliseconds duration_up_to(const std::string& text, int days, const char* in_words) {
+  constexpr double day = 86'400'000;
+  const std::optional<double> ms = quantity(
+      text, {{"ms", 1}, {"", 1000}, {"s", 1000}, {"m", 60'000}, {"min", 60'000}, {"h", day / 24}});
+  if (!ms) refuse(quoted(text) + " is not a time; write one such as 500ms, 2s or 1min");
+  if (*ms < 1 || *ms > days * day) refuse(quoted(text) + " is not from 1 ms to " + in_words);
+  return std::chrono::milliseconds(std::llround(*ms));
+}
+
 }  // namespace
 
 void refuse(const std::string& message) {
@@ -95,12 +104,11 @@ std::size_t parse_size(const std::string& text) {
 }
 
 std::chrono::milliseconds parse_duration(const std::string& text) {
-  constexpr double day = 86'400'000;
-  const std::optional<double> ms = quantity(
-      text, {{"ms", 1}, {"", 1000}, {"s", 1000}, {"m", 60'000}, {"min", 60'000}, {"h", day / 24}});
-  if (!ms) refuse(quoted(text) + " is not a time; write one such as 500ms, 2s or 1min");
-  if (*ms < 1 || *ms > day) refuse(quoted(text) + " is not from 1 ms to a day");
-  return std::chrono::milliseconds(std::llround(*ms));
+  return duration_up_to(text, 1, "a day");
+}
+
+std::chrono::milliseconds parse_timeout(const std::string& text) {
+  return duration_up_to(text, 2, "two days");
 }
 
 std::chrono::seconds parse_age(const std::string& text) {

@@ -36,6 +36,9 @@ std::size_t parse_size(const std::string& text);
 // "500ms", "2s" or "1min"; a bare number is seconds.
 std::chrono::milliseconds parse_duration(const std::string& text);
 
+// The same, up to two days in place of one, so that it can outlast the longest burn.
+std::chrono::milliseconds parse_timeout(const std::string& text);
+
 // "12h", "7d" or "2w". The unit is needed.
 std::chrono::seconds parse_age(const std::string& text);
 

@@ -18,7 +18,7 @@ Options Checks::options() {
        "built-in recording of the same kind of card, else only the card's own limits",
        store(baseline_, parse_path)},
       {"--timeout", "TIME", "Give up after this long in all, even if the driver hangs",
-       store(timeout_, parse_duration)},
+       store(timeout_, parse_timeout)},
       tolerance_option(how_.tolerances)};
   return join({own, cards_.options(), output_.options()});
 }

@@ -35,7 +35,7 @@ class Job {
         {"--max-memory", "SIZE", "The most device memory to use on each card, such as 8GiB",
          store(memory_limit_, parse_size)},
         {"--timeout", "TIME", "Give up on a card after this long (2min)",
-         store(timeout_, parse_duration)},
+         store(timeout_, parse_timeout)},
         {"--reports", "FILE", "Also save every rank's report, one a line",
          store(reports_path_, parse_path)},
         fleet_baseline_option(baseline_path_),

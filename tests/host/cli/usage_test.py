@@ -111,6 +111,9 @@ class Refusals(Case):
         self.assertRegex(result.stderr, "no answer in .* hung")
         self.assertIn('verdict="inconclusive"} 1', (self.folder / "card.prom").read_text())
 
+    def test_the_longest_burn_takes_a_timeout(self) -> None:
+        self.refused(3, NO_GPU, "burn", "--time", "24h", "--timeout", "25h")
+
     def test_a_timeout_changes_no_other_error(self) -> None:
         self.assertEqual(self.gpuprobe(3, "check", "--timeout", "1min").stderr, self.gpuprobe(3, "check").stderr)
 

@@ -33,6 +33,12 @@ TEST_CASE("a bare time is in seconds") {
   }
 }
 
+TEST_CASE("a timeout can outlast the longest time") {
+  CHECK(parse_timeout("25h") > parse_duration("24h"));
+  CHECK_THROWS_AS(parse_duration("25h"), Error);
+  CHECK_THROWS_AS(parse_timeout("49h"), Error);
+}
+
 TEST_CASE("an age needs its unit") {
   CHECK(parse_age("7d").count() == 604'800);
   CHECK(parse_age("1.5 H").count() == 5400);
