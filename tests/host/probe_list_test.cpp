@@ -14,7 +14,8 @@ TEST_CASE("every metric of a full profile is described once, in its own unit") {
       CHECK(metric.meaning.size() > metric.label.size());
     }
   }
-  const Report full = load_report(GPUPROBE_SOURCE_DIR "/docs/results/h100-full.json");
+  const std::string card = GENERATE("h100", "h200");
+  const Report full = load_report(GPUPROBE_SOURCE_DIR "/docs/results/" + card + "-full.json");
   CHECK(full.metrics.size() > 80);
   for (const auto& [name, metric] : full.metrics) CHECK(described.at(name).unit == metric.unit);
 }

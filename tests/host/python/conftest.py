@@ -20,7 +20,8 @@ def report(stored):
 
 @pytest.fixture
 def full():
-    return gpuprobe.load(ROOT / "docs/results/h100-full.json")
+    """Tests quote its figures, so it is one that is never recorded anew."""
+    return gpuprobe.load(ROOT / "tests/compat/1.0/reports/h100-full.json")
 
 
 @pytest.fixture
