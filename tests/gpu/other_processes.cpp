@@ -2,6 +2,7 @@
 // profiles to take beside each (2), and GPUPROBE_TEST_REPORTS names a file to add them to.
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
@@ -37,14 +38,23 @@ const std::map<std::string, Metric>& judged_alone() {
     std::map<std::string, Metric> judged;
     for (const auto& [name, metric] : reports[0].metrics) {
       if (metric.metric_class == MetricClass::informative) continue;
-      std::array values = {metric.value, reports[1].metrics.at(name).value,
-                           reports[2].metrics.at(name).value};
-      std::ranges::sort(values);
-      judged.emplace(name, metric).first->second.value = values[1];
+      std::array runs = {metric, reports[1].metrics.at(name), reports[2].metrics.at(name)};
+      std::ranges::sort(runs, {}, &Metric::value);
+      judged.emplace(name, runs[1]);
     }
     return judged;
   }();
   return medians;
+}
+
+// A card's clock under tensor work wanders by itself, and a figure that rose with it is true.
+// One that fell gets no such excuse, since a neighbour can hold the clock down.
+void check_near(const Metric& busy, const Metric& alone) {
+  const double clock_gain = alone.metric_class == MetricClass::tensor
+                                ? busy.clock_mhz.value_or(1) / alone.clock_mhz.value_or(1)
+                                : 1;
+  CHECK(busy.value >= 0.95 * alone.value);
+  CHECK(busy.value <= 1.05 * alone.value * std::clamp(clock_gain, 1.0, 1.05));
 }
 
 // Checks profiles beside this kind of neighbour, and counts how often each figure was in doubt.
@@ -62,7 +72,7 @@ std::map<std::string, int> doubts_beside(const std::string& kind, int& profiles)
       const auto found = busy.metrics.find(entry.first);
       const bool trusted = found != busy.metrics.end() && found->second.flags.empty();
       if (found == busy.metrics.end()) CHECK(busy.skipped.at(entry.first) == reason::busy);
-      if (trusted) CHECK(found->second.value == Approx(entry.second.value).epsilon(0.05));
+      if (trusted) check_near(found->second, entry.second);
       if (!trusted) ++doubts[entry.first];
     }
   }
