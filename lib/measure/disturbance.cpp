@@ -84,7 +84,7 @@ bool takes_turns(const std::function<SampleRecord()>& watch) {
 }
 
 bool copies_run(const std::function<CopyCheck()>& look) {
-  // A quiet card loses none of the lines, and a copy a third or more. The driver's housekeeping can
+  // A quiet card loses few of the lines, and a copy a third or more. The driver's housekeeping can
   // take them once.
   constexpr int most_looks = 6;
   int losses = 0;
