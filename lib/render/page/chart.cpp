@@ -33,8 +33,10 @@ void drop_undrawable(Chart& chart) {
   std::erase_if(chart.guides, [](const Guide& guide) {
     return !is_drawable(guide.y) || !is_drawable(guide.from_x.value_or(0));
   });
-  std::erase_if(chart.bands,
-                [](const Band& band) { return !is_drawable(band.low) || !is_drawable(band.high); });
+  std::erase_if(chart.bands, [](const Band& band) {
+    return !is_drawable(band.low) || !is_drawable(band.high) ||
+           !is_drawable(band.label_y.value_or(0));
+  });
 }
 
 Scale x_scale(const Chart& chart) {
@@ -150,13 +152,14 @@ class Plot {
     return out;
   }
 
-  // Each has a row of its own, on the side of its band that has more room.
+  // Each is at its own height or else in a row of its own, on the side that has more room.
   [[nodiscard]] std::string band_labels() const {
     std::string out;
     for (std::size_t i = 0; i < std::min(chart_.bands.size(), most_band_labels); ++i) {
       const Band& band = chart_.bands[i];
       const double row = static_cast<double>(i) * label_height * 1.2;
-      const double y = chart_.band_labels_top ? label_height + row : 89 - row;
+      const double in_row = chart_.band_labels_top ? label_height + row : 89 - row;
+      const double y = band.label_y ? top(*band.label_y) + label_height / 3 : in_row;
       out += left(band.low) + left(band.high) > 100
                  ? label("note end", left(band.low), y, -4, 0, band.label)
                  : label("note", left(band.high), y, 4, 0, band.label);

@@ -54,6 +54,7 @@ struct Band {
   double high = 0;
   std::string label;
   bool alarm = false;
+  std::optional<double> label_y = {};  // the height of its label, such as the middle of a step
 };
 
 struct Chart {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 #include <utility>
 
+#include "render/page/probe_charts.hpp"
 #include "render/page/topology.hpp"
 #include "render/words.hpp"
 #include "support/text.hpp"
@@ -12,71 +14,15 @@
 namespace gpuprobe::page {
 namespace {
 
-// A metric or a curve, and the short name that it has in a chart.
-struct Named {
-  const char* name;
-  const char* title;
-  bool knee = false;  // whether a metric is a place on the x axis, and not a level
-};
-
-// Curves that are drawn together, and the metrics to mark on them.
-struct ProbeChart {
-  const char* title;
-  const char* caption;
-  std::vector<Named> curves;
-  std::vector<Named> marks;
-  std::vector<Named> otherwise;  // the marks, if they differ, for a report without the first curve
-  bool levels_right = false;
-  bool knees_top = false;
-};
-
-// A curve need not be here to be drawn.
-std::vector<ProbeChart> probe_charts() {
-  return {{"Latency staircase",
-           "One dependent load. Each step is a cache running out.",
-           {{"latency.global", "Global memory"}, {"latency.shared", "Shared memory"}},
-           {{"l1.latency", "L1"},
-            {"l2.latency", "L2"},
-            {"l2.far_latency", "Far L2"},
-            {"dram.latency", "DRAM"},
-            {"l1.capacity", "L1", true},
-            {"l2.near_capacity", "Near L2", true},
-            {"l2.capacity", "L2", true}},
-           {{"shared.latency", "Shared"}}},
-          {.title = "Bandwidth against footprint",
-           .caption = "Reading the same bytes again and again.",
-           .curves = {{"bandwidth.footprint", "Read"}},
-           .marks = {{"dram.read", "DRAM"}, {"l2.read", "L2"}, {"l1.read", "L1"}},
-           .levels_right = true},
-          {.title = "Launch knee",
-           .caption = "Left of the knee, the launch sets the pace, not the kernel.",
-           .curves = {{"launch.sweep", "One launch"}},
-           .marks = {{"launch.break_even", "Break-even", true}},
-           .knees_top = true},
-          {"Grid barriers",
-           "What it costs for every block to wait for all the others.",
-           {{"barrier.gpuprobe", "gpuprobe"},
-            {"barrier.grid_sync", "grid.sync()"},
-            {"barrier.flags", "Flags"},
-            {"barrier.relaunch", "Relaunch"},
-            {"barrier.cluster", "Within a cluster"}}},
-          {"Divergence",
-           "A warp whose threads take different paths, against a converged one.",
-           {{"divergence.slowdown", "Arithmetic"}, {"divergence.memory_slowdown", "Memory"}}},
-          {"Stages in flight",
-           "Copying from DRAM to shared memory, one block on each SM.",
-           {{"async_copy.read_tile_2048", "Tiles of 2 KiB"},
-            {"async_copy.read_tile_4096", "4 KiB"},
-            {"async_copy.read_tile_8192", "8 KiB"},
-            {"async_copy.read_tile_16384", "16 KiB"},
-            {"async_copy.read_tile_32768", "32 KiB"},
-            {"async_copy.read_tile_1024", "1 KiB"}}}};
-}
-
 template <class T>
 const T* find(const std::map<std::string, T>& entries, const std::string& name) {
   const auto found = entries.find(name);
   return found == entries.end() ? nullptr : &found->second;
+}
+
+double y_near(const Curve& curve, double x) {
+  const auto distance = [x](const CurvePoint& point) { return std::abs(point.x - x); };
+  return std::ranges::min_element(curve.points, {}, distance)->y;
 }
 
 void add_memory_map(Chart& chart, const MemoryMap& map, bool baseline) {
@@ -107,9 +53,10 @@ class Figures {
 
   std::vector<Chart> all() {
     std::vector<Chart> charts;
-    for (const ProbeChart& each : probe_charts()) charts.push_back(plot(each));
+    for (const ProbeChart& each : leading_charts()) charts.push_back(plot(each));
     charts.insert(charts.begin() + 2, memory_map());  // beside the other charts of memory
     charts.push_back(roofline(report_, baseline_));
+    for (const ProbeChart& each : further_charts(report_)) charts.push_back(plot(each));
     add_other_curves(charts);
     return charts;
   }
@@ -138,19 +85,26 @@ class Figures {
 
   Chart plot(const ProbeChart& plan) {
     Chart chart{plan.title, plan.caption};
+    const auto measured = [&](const Named& curve) { return report_.curves.contains(curve.name); };
+    if (std::ranges::none_of(plan.curves, measured)) return chart;
     chart.guide_labels_right = plan.levels_right;
     chart.band_labels_top = plan.knees_top;
     int colour = 0;
     for (const Named& curve : plan.curves) add_curve(chart, curve.name, curve.title, colour++);
-    const bool main = report_.curves.contains(plan.curves.front().name);
-    for (const Named& mark : main || plan.otherwise.empty() ? plan.marks : plan.otherwise) {
+    const Curve* const main = find(report_.curves, plan.curves.front().name);
+    for (const Named& mark :
+         main != nullptr || plan.otherwise.empty() ? plan.marks : plan.otherwise) {
       const Metric* const metric = find(report_.metrics, mark.name);
       if (metric == nullptr) continue;
-      const std::string label = mark.title + (" " + words::figure(*metric));
+      const std::string label = mark.title + " " + words::figure(*metric);
       if (!mark.knee) {
         chart.guides.push_back({metric->value, label});
       } else if (words::is_bracket(*metric)) {
         chart.bands.push_back({metric->low, metric->high, label});
+        if (main != nullptr && !main->points.empty()) {
+          chart.bands.back().label_y =
+              (y_near(*main, metric->low) + y_near(*main, metric->high)) / 2;
+        }
       } else {
         chart.bands.push_back({metric->value, metric->value, label});
       }
@@ -169,15 +123,13 @@ class Figures {
     return chart;
   }
 
-  // Curves share a chart if their names begin alike, and their axes and any block size are the
-  // same.
+  // Curves share a chart if their names begin alike and their axes are the same.
   void add_other_curves(std::vector<Chart>& charts) {
     std::map<std::array<std::string, 5>, std::pair<std::size_t, int>> latest;  // chart, curves
     for (const auto& [name, curve] : report_.curves) {
       if (drawn_.contains(name)) continue;
       const std::string& title = curve.label.empty() ? name : curve.label;
-      const std::string block = name.substr(std::min(name.rfind("_block_"), name.size()));
-      const std::string family = name.substr(0, name.find('.')) + block;
+      const std::string family = name.substr(0, name.find('.'));
       auto& [index, count] =
           latest[{family, curve.x_label, curve.x_unit, curve.y_label, curve.y_unit}];
       const int colour = count++ % colour_count;
@@ -187,7 +139,6 @@ class Figures {
       } else {
         charts[index].title = words::sentence(curve.y_label + " against " + curve.x_label);
       }
-      charts[index].caption += (colour == 0 ? "" : ", ") + name;
       add_curve(charts[index], name, title, colour);
     }
   }

@@ -221,6 +221,20 @@ TEST_CASE("the page leads with the verdict and marks the levels") {
             {"<h1>300 cards", "2700 GB/s: node-1 GPU-0123", "fails at 2880 GB/s"});
 }
 
+TEST_CASE("each chart is of the report's own curves, and shows no curve's name") {
+  Report report = samples::whole();
+  report.curves["barrier.grid_sync_block_96"] = report.curves.at("barrier.grid_sync");
+  const std::string page = to_html(report);
+  check_order(page, {"Grid barriers<", "Grid barriers, blocks of 96<"});
+  CHECK(!has(page, "_block_96"));
+  CHECK(!has(page, "new.curve"));
+
+  Comparison comparison = samples::comparison(report);
+  CHECK(has(to_html(comparison), "Launch knee"));
+  comparison.report.curves.erase("launch.sweep");
+  CHECK(!has(to_html(comparison), "Launch knee"));
+}
+
 TEST_CASE("the page draws each SM in its partition and GPC") {
   Report report;
   report.curves["topology.gpc_by_sm"].points = {{0, 0}, {1, 1}, {2, 0}};

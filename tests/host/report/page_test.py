@@ -19,6 +19,27 @@ OVERLAPPING_TICKS = """[...document.querySelectorAll('.tick.middle')].filter((ti
   all[i - 1].getBoundingClientRect().right > tick.getBoundingClientRect().left
 ).map(tick => tick.textContent)"""
 
+# On the staircase, a capacity stands beside its step, between the step's foot and its top.
+STRAY_CAPACITIES = """(() => {
+  const all = kind => [...document.querySelector('figure').querySelectorAll(kind)];
+  const box = shape => shape.getBoundingClientRect();
+  const middle = it => ({x: it.x + it.width / 2, y: it.y + it.height / 2});
+  const dots = all('.c0 circle').map(box).map(middle), notes = all('.note');
+  const height = x => dots.reduce((a, b) => Math.abs(a.x - x) < Math.abs(b.x - x) ? a : b).y;
+  const steps = all('.band').map(box);
+  return steps.length != 3 ? ['not three steps'] : steps.flatMap((step, i) => {
+    const it = box(notes[i]), gap = Math.max(step.left - it.right, it.left - step.right);
+    const covers = other => other != notes[i] && box(other).left < it.right &&
+      it.left < box(other).right && Math.abs(box(other).top - it.top) < 11;
+    const beside = gap < 8 && it.top > height(step.right) && it.bottom < height(step.left);
+    return beside && !notes.some(covers) ? [] : [notes[i].textContent];
+  });
+})()"""
+
+WITHOUT_A_SENTENCE = """[...document.querySelectorAll('figcaption')]
+  .filter(caption => !/ .*\\.$/.test(caption.querySelector('p')?.textContent))
+  .map(caption => caption.textContent)"""
+
 LAST_MARK = """(() => {
   const mark = [...document.querySelector('figure').querySelectorAll('.mark > :nth-child(2)')].pop();
   mark.scrollIntoView({block: 'center'});
@@ -40,6 +61,8 @@ def check_page(browser: Browser, page: Path, awkward: bool) -> None:
         assert (browser.evaluate(BACKGROUND_RED) < 128) == (scheme == "dark")
         if not awkward:
             faults = browser.evaluate(CLIPPED_LABELS) + browser.evaluate(OVERLAPPING_TICKS)
+            if page.name.startswith("html-"):
+                faults += browser.evaluate(STRAY_CAPACITIES) + browser.evaluate(WITHOUT_A_SENTENCE)
             assert not faults, faults
         if len(sys.argv) > 2:
             browser.emulate(width, scheme, height=2400)
