@@ -1,4 +1,6 @@
 // What does it cost when the threads of a warp take different paths?
+// Each line is "%2d threads: %f Gops/s". By default it runs the workload of divergence.cu, which
+// mixes divergence with lost coalescing.
 #include <cstdio>
 #include <gpuprobe/gpuprobe.hpp>
 

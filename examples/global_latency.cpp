@@ -1,4 +1,5 @@
 // How long does a load from global memory take, and which caches does that reveal?
+// Each line is "%d, %f", indented: the footprint in bytes, and cycles.
 #include <cstdio>
 #include <gpuprobe/gpuprobe.hpp>
 

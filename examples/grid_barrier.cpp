@@ -1,4 +1,6 @@
 // What does a barrier across all blocks cost?
+// Each line is "%d iterations, %f total elapsed millis, %f avg elapsed millis". Unlike CUB's test,
+// it gives the median of short samples as its average, and refuses a grid that would hang.
 #include <algorithm>
 #include <cstdio>
 #include <gpuprobe/gpuprobe.hpp>

@@ -1,4 +1,6 @@
 // How much work must a kernel do before its launch stops being the cost?
+// Each line is "%d\t%.2f": cycles and microseconds. Unlike breakevenKernelAsync.cu, it goes on
+// until it has passed the break-even point, which on a current card lies beyond 2,400 cycles.
 #include <cstdio>
 #include <gpuprobe/gpuprobe.hpp>
 

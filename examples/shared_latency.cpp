@@ -1,4 +1,6 @@
 // How long does a shared-memory load take?
+// Each line is "%d, %f", indented: the stride in words, as in shared.cu, and cycles. It leaves out
+// the index arithmetic, so its figure is lower than that program's.
 #include <algorithm>
 #include <cstdio>
 #include <gpuprobe/gpuprobe.hpp>

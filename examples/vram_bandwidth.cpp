@@ -1,4 +1,7 @@
 // Is all of the memory equally fast?
+// Each line is "DRAM-Bandwidth of %i. Chunk: %f GByte/s", or the same with "L2-Cache-Bandwidth".
+// Unlike Nai's benchmark, which exposed the GTX 970's slow segment, it warms up, leaves some memory
+// free, and in its L2 pass reads only what fits in L2.
 #include <cstdio>
 #include <gpuprobe/gpuprobe.hpp>
 
