@@ -46,6 +46,15 @@ def _identity(call: dict[str, Any]) -> object:
     return call["name"], call.get("parameters"), call["cache"], call["sustained"]
 
 
+def _wrong_outputs(report: Report) -> str:
+    return "\n".join(
+        f"{call['name']} {verb}: {call[figure]}"
+        for call in report._data["calls"]
+        for figure, verb in (("wrong", "is wrong"), ("disagrees", "disagrees"))
+        if call.get(figure)
+    )
+
+
 class Guard:
     """Holds timed calls to those in a folder of baselines, if there is one."""
 
@@ -74,11 +83,14 @@ class Guard:
     def settle(self, measure: Callable[[], tuple[Measured, Report]]) -> tuple[Measured, Report, str, str]:
         """Measures again while there is doubt. Also gives "pass", "fail" or "inconclusive", and why.
 
-        One pass is enough, since a disturbance only adds time. A failure must be seen twice.
+        One pass is enough, since a disturbance only adds time. A slowdown must be seen twice. A wrong
+        output need not be, since a data race may not show again.
         """
         failures = 0
         for _ in range(_ATTEMPTS):
             measured, report = measure()
+            if why := _wrong_outputs(report):
+                return measured, report, "fail", why
             verdict = self.judge(report)
             flags = {flag for call in report._data["calls"] for flag in call.get("time", {}).get("flags", ())}
             if verdict or (verdict is None and not flags):

@@ -128,6 +128,13 @@ def test_it_measures_again_before_it_fails(timed, tmp_path, times, verdict):
     assert not reports
 
 
+def test_a_kernel_that_is_wrong_now_and_then_gets_no_second_chance(timed, tmp_path):
+    _suite.save(timed({"a": 100}), tmp_path)
+    reports = [timed({"a": 100}, wrong="row 7 differs"), timed({"a": 100})]
+    settled = _suite.Guard(tmp_path, None).settle(lambda: (None, reports.pop(0)))
+    assert settled[2:] == ("fail", "a is wrong: row 7 differs")
+
+
 def test_each_model_has_its_baseline_whichever_card_measured_it(timed, tmp_path):
     def on(time, **card):
         data = timed({"a": time}).to_dict()
