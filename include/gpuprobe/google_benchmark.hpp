@@ -6,6 +6,7 @@
 #include <gpuprobe/kernel.hpp>
 #include <optional>
 #include <string>
+#include <variant>
 
 /// In place of `BENCHMARK`, for a function that calls gpuprobe::run_benchmark(). Without
 /// `UseManualTime()`, Google Benchmark shows the time of an empty loop.
@@ -15,9 +16,14 @@
 namespace gpuprobe {
 
 /// Gives a `benchmark::State` a call's time on the card, its other figures as counters, and its
-/// flags as the label. It runs the state's loop. A call with no time is an error of the benchmark.
+/// flags as the label. It runs the state's loop. A call that is wrong or has no time is an error of
+/// the benchmark.
 template <class State>
 void set_benchmark_result(State& state, const KernelResult& call) {
+  if (const auto wrong = call.figures.find("wrong"); wrong != call.figures.end()) {
+    state.SkipWithError(("it is wrong: " + std::get<std::string>(wrong->second)).c_str());
+    return;
+  }
   if (!call.time) {
     const std::string why = call.skipped.empty() ? "" : ": " + call.skipped.front().reason;
     state.SkipWithError(("it could not be timed" + why).c_str());

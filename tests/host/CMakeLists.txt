@@ -16,7 +16,7 @@ if(benchmark_FOUND)
   target_link_libraries(test_google_benchmark PRIVATE gpuprobe benchmark::benchmark)
   add_test(NAME host.google_benchmark COMMAND test_google_benchmark)
   set_tests_properties(host.google_benchmark PROPERTIES LABELS host PASS_REGULAR_EXPRESSION
-    " 12.5 us .* bandwidth=640 unstable,contended.*could not be timed: out_of_memory")
+    " 12.5 us .* bandwidth=640 unstable,contended.*could not be timed: out_of_memory.*wrong: row 7")
 endif()
 
 find_program(GPUPROBE_SYSTEM_PYTHON python3 HINTS /usr/bin)

@@ -7,14 +7,15 @@ namespace {
 
 void recorded(benchmark::State& state) {
   gpuprobe::KernelResult call{.skipped = {{"kernel.time", gpuprobe::reason::out_of_memory}}};
-  if (state.range(0) == 1) {
+  if (state.range(0) > 0) {
     call.time = gpuprobe::Measurement{.value = 12.5, .flags = {"unstable", "contended"}};
     call.bandwidth = 640;
   }
+  if (state.range(0) == 2) call.figures["wrong"] = "row 7 differs";
   gpuprobe::set_benchmark_result(state, call);
 }
 
-GPUPROBE_BENCHMARK(recorded)->Arg(1)->Arg(0);
+GPUPROBE_BENCHMARK(recorded)->Arg(1)->Arg(0)->Arg(2);
 
 }  // namespace
 
