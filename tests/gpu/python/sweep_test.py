@@ -1,7 +1,8 @@
 """Sweeps and suites on a card. tests/host/python has all that needs none."""
 
-import importlib
+import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -44,12 +45,10 @@ def test_ctrl_c_in_a_timed_function_keeps_the_points_so_far(spin):
 
 def test_the_story_of_the_rmsnorm(torch, tmp_path, monkeypatch):
     pytest.importorskip("triton")
-    monkeypatch.syspath_prepend(Path(__file__).resolve().parents[3] / "examples")
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     # Only a wheel declares the plugin, and the package may have been installed without one.
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setenv("PYTEST_PLUGINS", "pytest_gpuprobe")
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:faulthandler")
-    importlib.import_module("rmsnorm").main(tmp_path)  # it checks each step
+    if not any(each.entry_points for each in metadata.distributions(name="gpuprobe")):
+        monkeypatch.setenv("PYTEST_PLUGINS", "pytest_gpuprobe")
+    example = Path(__file__).resolve().parents[3] / "examples/rmsnorm.py"
+    subprocess.run([sys.executable, "-B", example, tmp_path], check=True)  # it checks each step
     assert (tmp_path / "rmsnorm.md").read_text().count("WRONG") == 4
     assert "Attainable" in (tmp_path / "rmsnorm.svg").read_text()
