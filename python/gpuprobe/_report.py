@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from ctypes import byref, c_size_t, c_void_p, sizeof
+from functools import cached_property
 from typing import Any, Union
 
 from . import _library
@@ -44,17 +45,36 @@ class Curve:
 class Report(ResultWithPage, Mapping[str, Figure]):
     """Everything measured on one card in one run: a mapping from names such as "dram.read"."""
 
-    def __init__(self, handle: Handle) -> None:
-        super().__init__(handle)
-        self._metrics = {name: Figure(data) for name, data in self._data["metrics"].items()}
-        self.mode: str = self._data["mode"]
-        self.device: dict[str, Any] = self._data["device"]
-        self.environment: dict[str, Any] = self._data["environment"]
-        self.curves: dict[str, Curve] = {name: Curve(data) for name, data in self._data["curves"].items()}
-        self.skipped: dict[str, str] = self._data["skipped"]
+    # Nothing is read before it is asked for, since many reports are only handed back to the library.
+    @cached_property
+    def _metrics(self) -> dict[str, Figure]:
+        return {name: Figure(data) for name, data in self._data["metrics"].items()}
+
+    @cached_property
+    def mode(self) -> str:
+        return str(self._data["mode"])
+
+    @cached_property
+    def device(self) -> dict[str, Any]:
+        return dict(self._data["device"])
+
+    @cached_property
+    def environment(self) -> dict[str, Any]:
+        return dict(self._data["environment"])
+
+    @cached_property
+    def curves(self) -> dict[str, Curve]:
+        return {name: Curve(data) for name, data in self._data["curves"].items()}
+
+    @cached_property
+    def skipped(self) -> dict[str, str]:
         """The reason for each figure that was asked for and is absent."""
-        self.errors: list[str] = self._data.get("errors", [])
+        return dict(self._data["skipped"])
+
+    @cached_property
+    def errors(self) -> list[str]:
         """The message of each probe that failed."""
+        return list(self._data.get("errors", []))
 
     @property
     def calls(self) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 from collections.abc import Mapping
@@ -15,7 +16,10 @@ from ._library import Handle, Path, encode
 class Result:
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
-        self._data = self.to_dict()
+
+    @functools.cached_property
+    def _data(self) -> dict[str, Any]:
+        return self.to_dict()
 
     def to_dict(self) -> dict[str, Any]:
         """Its JSON, as plain values."""
