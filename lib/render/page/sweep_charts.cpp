@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "limits/rates.hpp"
 #include "render/call_grid.hpp"
 #include "render/page/figures.hpp"
 #include "render/sweep.hpp"
@@ -59,7 +60,8 @@ class SweepChart {
     if (numbers_.size() < 2) numbers_.clear();
   }
 
-  [[nodiscard]] Chart of(std::span<const std::string> names, const Report* baseline) const {
+  [[nodiscard]] Chart of(std::span<const std::string> names, const DeviceInfo& device,
+                         const Report* baseline) const {
     Chart chart{.x = {axis_.name, "", Spacing::as_swept}, .y = y_};
     if (numbers_.empty()) chart.x = {axis_.name, "", Spacing::fitted, axis_.values};
     std::vector<std::string> wrong;
@@ -91,6 +93,13 @@ class SweepChart {
       for (const Point& point : best.points) {
         if (point.y > 8 * highest) chart.y.spacing = Spacing::logarithmic;
       }
+    }
+    const double dram = limits::dram(device).value_or(HUGE_VAL);
+    if (rate_ == &KernelResult::bandwidth &&
+        std::ranges::any_of(chart.series.front().points,
+                            [&](const Point& limit) { return limit.y > 1.01 * dram; })) {
+      chart.caption += " The limit is above DRAM's " + text::quantity(dram, y_.unit) +
+                       " where L2 can hold some of the bytes.";
     }
     if (!wrong.empty())
       chart.caption += " Not drawn where it is wrong: " + text::join(wrong, ", ") + ".";
@@ -177,7 +186,7 @@ std::vector<Chart> sweep_charts(const Report& report, const Report* baseline) {
     const SweepChart drawing(axis, calls);
     for (std::span names(sweep.names); !names.empty();) {
       const std::size_t count = std::min<std::size_t>(names.size(), colour_count);
-      Chart chart = drawing.of(names.first(count), baseline);
+      Chart chart = drawing.of(names.first(count), report.device, baseline);
       names = names.subspan(count);
       if (chart.series.empty()) continue;
       chart.title = title.empty() ? words::sentence(chart.y.label) : title;

@@ -120,6 +120,15 @@ TEST_CASE("a chart runs along the numbers, under the card's limit") {
   check_has(to_html(two_kernels()), {"type=fp32", "Attainable"});
 }
 
+TEST_CASE("a chart says why its limit is above DRAM's") {
+  Report report = two_kernels();
+  report.device.memory_bus_bits = 256;
+  report.device.memory_clock_mhz = 2500;
+  check_has(page::sweep_charts(report, nullptr).at(0).caption, {"above DRAM's 160"});
+  report.device.memory_clock_mhz = 3125;
+  CHECK_FALSE(has(page::sweep_charts(report, nullptr).at(0).caption, "DRAM"));
+}
+
 TEST_CASE("a chart has words along its axis, times without the work, and every kernel") {
   std::vector<KernelResult> calls;
   for (const char* name : {"a", "b", "c", "d", "e", "f", "g"}) {
