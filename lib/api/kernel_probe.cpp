@@ -42,6 +42,7 @@ RaceResult KernelProbe::race(Session& session, const std::vector<Entrant>& entra
   const timing::Plan plan = timing::plan(*this, entrants, run.gpu().facts());
   const Report attained = attained_by(session, run.gpu(), plan);
   timing::Outcome outcome;
+  run.gets_ready_itself = true;
   const Samples samples =
       run.collect([&](Samples& to) { timing::collect(run.gpu(), plan, to, outcome); });
   RaceResult race = timing::analyse(plan, samples, outcome);

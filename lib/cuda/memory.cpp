@@ -127,8 +127,8 @@ std::chrono::microseconds Memory::wiping_time(std::size_t bytes) const {
       std::llround(static_cast<double>(bytes) / wiped_per_microsecond_)};
 }
 
-void Memory::wait_for_wiping() const {
-  std::this_thread::sleep_until(wiped_at_);
+void Memory::wait_for_wiping(std::chrono::microseconds left) const {
+  std::this_thread::sleep_until(wiped_at_ - left);
 }
 
 }  // namespace gpuprobe::cuda

@@ -52,8 +52,8 @@ class Memory {
   [[nodiscard]] DeviceSpan unused() const { return slabs_.largest_room(); }
 
   // The driver wipes returned memory in the background, with a copy engine that takes a share of
-  // DRAM's bandwidth and that no kernel can see. This waits until that should be over.
-  void wait_for_wiping() const;
+  // DRAM's bandwidth and that no kernel can see. This waits until at most so much of that is left.
+  void wait_for_wiping(std::chrono::microseconds left = {}) const;
   [[nodiscard]] std::chrono::microseconds wiping_time(std::size_t bytes) const;
 
   // A tighter limit for the call that begins, or none.

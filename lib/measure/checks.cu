@@ -175,20 +175,28 @@ void keep_busy(const Gpu& gpu) {
   watch_timer(gpu, 1'000'000);
 }
 
+// In this time, 11 GB/s reach half of L2's sets. A display's own traffic is far less.
+u64 copy_check_ns(const Gpu& gpu) {
+  return std::max<u64>(20'000, gpu.device().l2_bytes / 256);
+}
+
+void enqueue_copy_check(const Gpu& gpu, u64 wait_ns, SampleRecord* record) {
+  const DeviceSpan unused = gpu.memory().unused();
+  const std::size_t words = std::min(unused.bytes, gpu.device().l2_bytes) / sizeof(uint4);
+  cuda::launch(gpu.stream(), {words / fill_threads + 2, fill_threads}, fill_l2,
+               static_cast<const uint4*>(unused.data), words, record);
+  cuda::launch(gpu.stream(), {1, 32 * marked_warps}, count_lost_lines, wait_ns, record);
+}
+
+CopyCheck read_copy_check(const SampleRecord& record) {
+  return {marked_warps * lines_of_warp, static_cast<int>(record.extra), interrupted(record)};
+}
+
 bool copies_seen(const Gpu& gpu) {
-  // In this time, 11 GB/s reach half of L2's sets. A display's own traffic is far less.
-  const u64 wait_ns = std::max<u64>(20'000, gpu.device().l2_bytes / 256);
   return !gpu.facts().instrumented && copies_run([&] {
     gpu.memory().wait_for_wiping();
-    const DeviceSpan unused = gpu.memory().unused();
-    const std::size_t words = std::min(unused.bytes, gpu.device().l2_bytes) / sizeof(uint4);
-    const SampleRecord record = gpu.record_of([&](SampleRecord* zeroed) {
-      cuda::launch(gpu.stream(), {words / fill_threads + 2, fill_threads}, fill_l2,
-                   static_cast<const uint4*>(unused.data), words, zeroed);
-      cuda::launch(gpu.stream(), {1, 32 * marked_warps}, count_lost_lines, wait_ns, zeroed);
-    });
-    return CopyCheck{marked_warps * lines_of_warp, static_cast<int>(record.extra),
-                     interrupted(record)};
+    return read_copy_check(gpu.record_of(
+        [&](SampleRecord* record) { enqueue_copy_check(gpu, copy_check_ns(gpu), record); }));
   });
 }
 

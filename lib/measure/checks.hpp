@@ -28,6 +28,12 @@ bool time_sliced(const Gpu& gpu);
 // empties L2.
 bool copies_seen(const Gpu& gpu);
 
+// One of its checks, for a batch to carry, with a zeroed record. A shorter wait than the usual one
+// finds only quicker copies.
+u64 copy_check_ns(const Gpu& gpu);
+void enqueue_copy_check(const Gpu& gpu, u64 wait_ns, SampleRecord* record);
+CopyCheck read_copy_check(const SampleRecord& record);
+
 // An occupancy check reports to so many zeroed records. The first holds the clock.
 inline constexpr int check_records = 2;
 

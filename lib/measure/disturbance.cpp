@@ -84,15 +84,13 @@ bool takes_turns(const std::function<SampleRecord()>& watch) {
 }
 
 bool copies_run(const std::function<CopyCheck()>& look) {
-  // A quiet card loses few of the lines, and a copy a third or more. The driver's housekeeping can
-  // take them once.
+  // The driver's housekeeping can take the lines once.
   constexpr int most_looks = 6;
   int losses = 0;
   for (int looks = 0; looks < most_looks && losses < 2; ++looks) {
     const CopyCheck check = look();
-    if (check.interrupted) continue;
-    if (4 * check.lost < check.lines) return false;
-    ++losses;
+    if (check.clear()) return false;
+    losses += check.interrupted ? 0 : 1;
   }
   return losses == 2;
 }

@@ -45,6 +45,9 @@ struct CopyCheck {
   int lines = 0;
   int lost = 0;
   bool interrupted = false;  // another process's kernels may have evicted them
+
+  // A quiet card loses few of the lines, and a copy a third or more.
+  [[nodiscard]] bool clear() const { return !interrupted && 4 * lost < lines; }
 };
 
 // Whether something is copying or wiping memory. `look` makes one check.
@@ -102,6 +105,10 @@ class Judge {
   struct Seen {
     bool found = false;
     std::optional<Clock::time_point> looked_at;
+
+    [[nodiscard]] bool wants_a_look(Clock::duration age) const {
+      return !found && (!looked_at || Clock::now() - *looked_at >= age);
+    }
   };
   Seen copies;
   Seen slices;

@@ -1,6 +1,7 @@
 // The inside of a Session, and the scope of one call on it.
 #pragma once
 
+#include <any>
 #include <gpuprobe/report.hpp>
 #include <gpuprobe/session.hpp>
 #include <memory>
@@ -59,6 +60,9 @@ class Gpu {
 
   // What the best kernels have reached on this card, as far as attainable times have needed it.
   Report attained;
+
+  // What the timing of calls has learnt about its stamps, and checks before each use.
+  std::any calibration;
 
   // Takes the records, and then looks at how much memory is left for a probe.
   const Facts& refresh_facts();

@@ -2,10 +2,8 @@
 
 #include <nvtx3/nvToolsExt.h>
 
-#include <algorithm>
-
 #include "cuda/instruments.hpp"
-#include "measure/checks.hpp"
+#include "measure/readiness.hpp"
 #include "measure/sampler.hpp"
 
 namespace gpuprobe {
@@ -19,44 +17,6 @@ class NvtxRange {
   NvtxRange& operator=(const NvtxRange&) = delete;
 };
 
-// Keeps an idle card busy until its clock has risen. An awake one costs a tenth of a millisecond.
-void wake(Gpu& gpu) {
-  const std::optional<double> peak = gpu.device().sm_clock_mhz;
-  Waking waking{gpu.working_clock_mhz.value_or(peak.value_or(0))};
-  const auto held_down = [&gpu] {
-    return gpu.nvml().clock_is_set().value_or(false) ||
-           !gpu.nvml().throttle_reasons().value_or(std::vector<std::string>{}).empty() ||
-           gpu.facts().instrumented || time_sliced(gpu);
-  };
-  const Clock::time_point began = Clock::now();
-  Clock::time_point rose = began;
-  for (;;) {
-    gpu.pacer().checkpoint();
-    const double clock = run_batch(gpu).clock_after_mhz.value_or(0);
-    const Clock::time_point now = Clock::now();
-    if (clock > 1.01 * waking.highest_mhz) rose = now;
-    waking = {waking.wanted_mhz, std::max(waking.highest_mhz, clock), now - began, now - rose};
-    if (!keep_waking(waking, held_down)) break;
-    keep_busy(gpu);
-  }
-  const double reached = std::min(waking.highest_mhz, peak.value_or(0));
-  if (reached > gpu.working_clock_mhz.value_or(0)) gpu.working_clock_mhz = reached;
-}
-
-// What the application has just freed is soon wiped, and need not spoil any figure. But copies
-// that only pause are still there.
-void wait_out_copies(Gpu& gpu) {
-  using namespace std::chrono_literals;
-  look_for_copies(gpu, {});
-  bool& found = gpu.judge().copies.found;
-  const Clock::time_point began = Clock::now();
-  for (Clock::time_point seen = began; found && seen - began < 25ms;) {
-    gpu.pacer().checkpoint();
-    if (copies_seen(gpu)) seen = Clock::now();
-    found = Clock::now() - seen < 5ms;
-  }
-}
-
 Conditions conditions_of(const Gpu& gpu) {
   return {gpu.nvml().throttle_reasons().value_or(std::vector<std::string>{}),
           gpu.device().sm_clock_mhz, gpu.working_clock_mhz, cuda::launches_block(),
@@ -66,7 +26,6 @@ Conditions conditions_of(const Gpu& gpu) {
 // Looks once more for time slices, if they matter. Not for copies: the probe's buffers are back by
 // now, and are being wiped.
 void look_back(Gpu& gpu, const Samples& samples) {
-  constexpr std::chrono::microseconds just_now{200};
   const Conditions usual{{}, gpu.device().sm_clock_mhz, gpu.working_clock_mhz};
   bool slices = false;
   for (const auto& [name, sweep] : samples.sweeps) {
@@ -109,10 +68,7 @@ Samples ProbeRun::collect(const Collect& collect, double share) {
       gpu_.pacer().checkpoint();
       if (cannot_start_ != nullptr) throw Stopped{cannot_start_};
       if (gpu_.facts().available_bytes == 0) throw Stopped{reason::out_of_memory};
-      if (gpu_.first_stage()) {
-        wake(gpu_);
-        wait_out_copies(gpu_);
-      }
+      if (!gets_ready_itself) get_ready(gpu_);
       gpu_.pacer().begin_stage(stage_, share);
       collect(samples);
     } catch (const Stopped& stopped) {

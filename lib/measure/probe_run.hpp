@@ -25,6 +25,9 @@ class ProbeRun {
   // that is left to the probe.
   Samples collect(const Collect& collect, double share = 1);
 
+  // Whether that function calls get_ready(), after a first batch of its own.
+  bool gets_ready_itself = false;
+
   // A tool bends the curves, so what they do not show says nothing of the card or its other users.
   void blame_the_tool(std::vector<Skip>& skipped) const;
 

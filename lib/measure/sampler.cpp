@@ -29,7 +29,7 @@ Series sample_figure(Gpu& gpu, const Sampling& sampling, bool feels_copies, cons
 }
 
 bool look(const Gpu& gpu, Judge::Seen& seen, Clock::duration age, bool (*is_there)(const Gpu&)) {
-  if (seen.found || (seen.looked_at && Clock::now() - *seen.looked_at < age)) return false;
+  if (!seen.wants_a_look(age)) return false;
   seen.found = is_there(gpu);
   seen.looked_at = Clock::now();
   return true;
@@ -83,7 +83,7 @@ std::vector<Reading> take_kernels(Gpu& gpu, const KernelFigure& figure, int coun
 }
 
 OtherWork between_checks(Gpu& gpu, Batch& batch, int records, const Enqueue& enqueue,
-                         const Enqueue& second_half) {
+                         const Enqueue& second_half, const Enqueue& afterwards) {
   constexpr int own_at = 3 * check_records;
   static_assert(own_at + Batch::most_records == Gpu::record_count);
   std::vector<SampleRecord> copy(own_at + records);
@@ -102,6 +102,7 @@ OtherWork between_checks(Gpu& gpu, Batch& batch, int records, const Enqueue& enq
     second_half(gpu.records() + own_at);
   }
   check();
+  if (afterwards) afterwards(gpu.records() + own_at);
   gpu.download(copy.data(), gpu.records(), bytes);
 
   for (std::size_t i = 0; i < checks.size(); ++i) read_check(&copy[i * check_records], checks[i]);
@@ -130,19 +131,28 @@ void sample_batches(Gpu& gpu, Clock::duration budget,
   gpu.judge().end_figure(!ever_alone);
 }
 
-Batch run_batch(Gpu& gpu, int records, const Enqueue& enqueue, const Enqueue& second_half) {
+Batch run_batch(Gpu& gpu, int records, const Enqueue& enqueue, const Enqueue& second_half,
+                const Enqueue& afterwards) {
   Batch batch;
-  const OtherWork around = between_checks(gpu, batch, records, enqueue, second_half);
+  const OtherWork around = between_checks(gpu, batch, records, enqueue, second_half, afterwards);
   batch.contended = gpu.judge().contended(around, [&gpu] {
     if (cuda::launches_block()) return OtherWork::unsure;  // every grid is late
     Batch empty;
-    return between_checks(gpu, empty, 0, {}, {});
+    return between_checks(gpu, empty, 0, {}, {}, {});
   });
   return batch;
 }
 
 bool look_for_copies(Gpu& gpu, Clock::duration age) {
   return look(gpu, gpu.judge().copies, age, copies_seen);
+}
+
+void heed_copy_check(Gpu& gpu, const SampleRecord& record) {
+  if (read_copy_check(record).clear()) {
+    gpu.judge().copies.looked_at = Clock::now();
+  } else {
+    look_for_copies(gpu, {});
+  }
 }
 
 void look_for_slices(Gpu& gpu, Clock::duration age) {

@@ -78,15 +78,22 @@ struct Batch {
 };
 
 // A `second_half` follows a third check. Then no burst of another stream's work can reach most of
-// the samples unseen. With no work, a batch is only a look at the card.
+// the samples unseen. `afterwards` follows the last check. With no work, a batch is only a look at
+// the card.
 Batch run_batch(Gpu& gpu, int records = 0, const Enqueue& enqueue = {},
-                const Enqueue& second_half = {});
+                const Enqueue& second_half = {}, const Enqueue& afterwards = {});
 
 // Tell the judge whether copies run, and whether another process takes turns. Each looks only if
 // this stage has not seen it yet, and has not looked within `age`. The first says whether it
 // looked, which empties L2.
 bool look_for_copies(Gpu& gpu, Clock::duration age);
 void look_for_slices(Gpu& gpu, Clock::duration age = Clock::duration::max());
+
+// The same for a copy check that a batch has carried. If that is not clear, it looks again.
+void heed_copy_check(Gpu& gpu, const SampleRecord& record);
+
+// A look of this age is as good as a new one.
+inline constexpr std::chrono::microseconds just_now{200};
 
 // Whether another stream keeps holding thread slots. A kernel that needs whole SMs would wait for
 // as long as that stream's kernel runs.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stats/summary.hpp"
+#include "timing/kept_overheads.hpp"
 #include "timing/stamps.hpp"
 
 namespace gpuprobe::timing {
@@ -18,26 +19,40 @@ bool never() {
 }  // namespace
 
 Calibration::Calibration(Gpu& gpu, CallTimer& warm, CallTimer& in_state, const Evictor* evictor,
-                         bool every_stream)
+                         bool every_stream, const std::optional<Overheads>& recalled)
     : gpu_(gpu), warm_(warm), in_state_(in_state), evictor_(evictor), every_stream_(every_stream) {
+  if (recalled && recalled->empty.joined.empty() != every_stream) {
+    overheads_ = *recalled;
+  } else {
+    measure();
+  }
+  // The joined readings would be no yardstick if another thread is at work already.
+  if (every_stream && overheads_.held) in_state.watch_other_threads(3 * overheads_.gap_us());
+}
+
+void Calibration::measure() {
+  const Facts& facts = gpu_.facts();
   Callee nothing{[](cudaStream_t /*stream*/) {}};
   Callee empty{launch_empty};
   empty.pace.host_us = 5;
-  std::deque<Turn> turns(gpu.facts().repeats(6), {&nothing});
-  turns.insert(turns.end(), gpu.facts().repeats(10), {&empty});
-  if (warm.can_fence()) turns.insert(turns.end(), gpu.facts().repeats(4), {&empty, Stamps::fenced});
-  if (every_stream) turns.insert(turns.end(), gpu.facts().repeats(4), {&empty, Stamps::joined});
+  std::deque<Turn> turns(facts.repeats(6), {&nothing});
+  turns.insert(turns.end(), facts.repeats(10), {&empty});
+  if (warm_.can_fence()) turns.insert(turns.end(), facts.repeats(4), {&empty, Stamps::fenced});
+  if (every_stream_) turns.insert(turns.end(), facts.repeats(4), {&empty, Stamps::joined});
   Trials around_nothing;
-  warm.take(turns, never, [&](const TimedTurn& turn) {
+  bool alone = true;
+  overheads_.empty = {};
+  warm_.take(turns, never, [&](const TimedTurn& turn) {
     (turn.callee == &nothing ? around_nothing : overheads_.empty)
         .of(turn.stamps)
         .push_back(turn.reading.value);
+    alone = alone && turn.reading.alone();
   });
   overheads_.nothing_us = stats::median(around_nothing.own);
-  overheads_.closes_early = gpu.facts().has_hopper_features();
-  overheads_.held = nothing.pace.held() && empty.pace.held() && !gpu.facts().instrumented;
-  // The joined readings would be no yardstick if another thread is at work already.
-  if (every_stream && overheads_.held) in_state.watch_other_threads(3 * overheads_.gap_us());
+  overheads_.closes_early = facts.has_hopper_features();
+  overheads_.held = nothing.pace.held() && empty.pace.held() && !facts.instrumented;
+  measured_ = true;
+  if (alone) keep_overheads(gpu_, overheads_);
 }
 
 void Calibration::add_trials(Callee& callee, Trials& trials, int count, bool fenced) {
@@ -64,14 +79,20 @@ CallKind Calibration::find_kind(Callee& callee, bool fenced) {
     if (trials.launches && overheads_.idle(callee.warm_us) && !every_stream_)
       callee.leaves_work = true;
     kind = overheads_.kind_of(trials);
-    if (kind == CallKind::plain || kind == CallKind::no_kernels) break;
+    if (kind == CallKind::plain || kind == CallKind::no_kernels) return kind;
+  }
+  if (!measured_) {  // Of what was recalled, only the plain stamps' part has been checked.
+    measure();
+    kind = overheads_.kind_of(trials);
   }
   if (kind == CallKind::anywhere) callee.pace.card_us = std::ranges::min(trials.joined);
   return kind;
 }
 
 void Calibration::classify(Callee& callee) {
-  callee.kind = find_kind(callee, warm_.can_fence());
+  constexpr double longest_fenced_us = 50;  // far too long to be found early, even when warm
+  callee.kind = find_kind(callee, warm_.can_fence() && callee.pace.card_us < longest_fenced_us);
+  callee.classified = true;
   if (callee.kind == CallKind::early && !overheads_.early_us) {
     const auto pause_us = [this](bool early) {
       return reading_of(warm_, [early](cudaStream_t stream) { launch_pause(stream, early); });
@@ -87,7 +108,16 @@ void Calibration::classify(Callee& callee) {
   }
 }
 
-bool Calibration::moved(Callee& callee) {
+bool Calibration::seems_plain(const Callee& callee) const {
+  return every_stream_ && overheads_.held && callee.launches && callee.pace.held() &&
+         callee.pace.card_us < joined_from_us;
+}
+
+bool Calibration::changes_kind(Callee& callee) {
+  if (!callee.classified) {
+    classify(callee);
+    return callee.kind != CallKind::plain;
+  }
   if (callee.kind == CallKind::anywhere ||
       find_kind(callee, callee.kind == CallKind::early) != CallKind::anywhere) {
     return false;

@@ -7,19 +7,25 @@ namespace gpuprobe::timing {
 
 class Calibration {
  public:
-  // `warm` times in a warm cache, and `in_state` in the one that the calls are timed in.
+  // `warm` times in a warm cache, and `in_state` in the one that the calls are timed in. It
+  // measures the overheads unless they were `recalled`.
   Calibration(Gpu& gpu, CallTimer& warm, CallTimer& in_state, const Evictor* evictor,
-              bool every_stream);
+              bool every_stream, const std::optional<Overheads>& recalled);
 
   // Sets the callee's kind from a few warm calls.
   void classify(Callee& callee);
 
-  // Whether it has since begun to work in other streams. Its kind then changes.
-  bool moved(Callee& callee);
+  // Whether it is so likely to be plain that it may be timed first, and classified afterwards.
+  [[nodiscard]] bool seems_plain(const Callee& callee) const;
+
+  // Tries it after its samples, and says whether those were taken for the wrong kind. It may have
+  // begun to work in other streams.
+  bool changes_kind(Callee& callee);
 
   [[nodiscard]] const Overheads& overheads() const { return overheads_; }
 
  private:
+  void measure();
   void add_trials(Callee& callee, Trials& trials, int count, bool fenced);
   CallKind find_kind(Callee& callee, bool fenced);
   double reading_of(CallTimer& timer, const KernelCall& call);
@@ -30,6 +36,7 @@ class Calibration {
   CallTimer& in_state_;
   const Evictor* evictor_;
   bool every_stream_;
+  bool measured_ = false;  // in this call
   Overheads overheads_;
 };
 

@@ -12,7 +12,8 @@ namespace {
 constexpr int hold_at = 0;
 constexpr int scratch_at = 1;
 constexpr int control_at = 2;
-constexpr int turns_at = 3;
+constexpr int copy_check_at = 3;
+constexpr int turns_at = 4;
 
 // Whether the default stream has work. It is unknown where that stream waits for ours, and asking
 // would break a graph that another thread is capturing.
@@ -96,6 +97,7 @@ bool CallTimer::try_out(Callee& callee) {
   // The card may have waited for the host throughout the call, and been interrupted besides.
   callee.pace.card_us = std::max(0.0, batch.records[turns_at].nanoseconds() / 1e3 - trial.call_us -
                                           steps_for(Stamps::joined) * step_us_);
+  callee.launches = launched_between_stamps(batch.records[turns_at]);
   last_ = &callee.pace;
   return others_ == nullptr && (trial.on_default_stream || batch.contended);
 }
@@ -105,8 +107,17 @@ void CallTimer::take(std::deque<Turn> turns, const TimeUp& time_up,
   while (!turns.empty() && !time_up()) {
     gpu_.pacer().checkpoint();
     take_batch(turns, keep);
-    if (copies_age_ && look_for_copies(gpu_, *copies_age_)) last_ = nullptr;
   }
+}
+
+std::optional<Look> CallTimer::next_look(const Callee& first) {
+  const std::optional<Look> asked = std::exchange(asked_look_, std::nullopt);
+  const Judge::Seen& copies = gpu_.judge().copies;
+  if (gpu_.facts().instrumented || copies.found) return std::nullopt;
+  // A call with new inputs has to find L2 as they left it.
+  if (asked && (asked != Look::while_holding || !first.before)) return asked;
+  if (copies_age_ && copies.wants_a_look(*copies_age_)) return Look::after;
+  return std::nullopt;
 }
 
 void CallTimer::take_batch(std::deque<Turn>& turns,
@@ -126,20 +137,31 @@ void CallTimer::take_batch(std::deque<Turn>& turns,
     limits.most_turns = 1;
     limits.warm = false;
   }
+  const std::optional<Look> look = next_look(first);
+  const bool looks_first = look == Look::while_holding;
+  const bool looks_last = look && !looks_first;
+  const u64 look_ns = copy_check_ns(gpu_) / (look == Look::briefly_after ? 4 : 1);
+  const Enqueue copy_check = [&](SampleRecord* records) {
+    enqueue_copy_check(gpu_, look_ns, records + copy_check_at);
+  };
+  if (looks_first) last_ = nullptr;
   const BatchShape shape = shape_batch(paces, last_, limits);
   const bool held = paces.front()->held();
-  last_ = paces[shape.turns - 1];
+  last_ = looks_last ? nullptr : paces[shape.turns - 1];
 
   Clock::time_point began;
   std::vector<Enqueued> enqueued;
   std::optional<Enqueued> control;
   first.begin();
-  const Batch batch =
-      run_batch(gpu_, turns_at + static_cast<int>(shape.turns), [&](SampleRecord* records) {
+  const Batch batch = run_batch(
+      gpu_, turns_at + static_cast<int>(shape.turns),
+      [&](SampleRecord* records) {
         const bool watches = usual_joined_us_ && held && dearest == Stamps::joined;
+        const double look_us = looks_first ? static_cast<double>(look_ns) / 1e3 : 0;
+        const double hold_us = shape.hold_us + (watches ? 2 * limits_.our_host_us : 0);
         began = Clock::now();
-        hold_stream(gpu_, shape.hold_us + (watches ? 2 * limits_.our_host_us : 0),
-                    records + hold_at);
+        hold_stream(gpu_, std::max(0.0, hold_us - look_us), records + hold_at);
+        if (looks_first) copy_check(records);
         for (std::size_t i = 0;
              i < shape.turns && (i == 0 || gpu_.pacer().stop_reason() == nullptr); ++i) {
           if (shape.warms_up[i]) enqueue(turns[i], records + scratch_at, records + scratch_at);
@@ -148,9 +170,11 @@ void CallTimer::take_batch(std::deque<Turn>& turns,
         if (!watches) return;
         Callee empty{launch_empty};
         control = stamp({&empty, Stamps::joined}, records + control_at);
-      });
+      },
+      {}, looks_last ? copy_check : Enqueue{});
 
   first.end();
+  if (look) heed_copy_check(gpu_, batch.records[copy_check_at]);
   const double clock_mhz = stamp_clock_mhz(gpu_, batch);
   // The hold began on the card no sooner than on the host.
   const auto was_late = [&](const Enqueued& turn, const SampleRecord& record) {

@@ -28,6 +28,13 @@ struct TimedTurn : Turn {
 // The clock by which a batch's stamps count their cycles.
 double stamp_clock_mhz(const Gpu& gpu, const Batch& batch);
 
+// Where in a batch the look for copies goes. It empties L2.
+enum class Look {
+  after,
+  briefly_after,  // which finds the wiping of freed memory, and may miss a slow copy
+  while_holding,  // at no cost, but the readings that follow can be 0.1 us off
+};
+
 class CallTimer {
  public:
   // Without `others`, joined stamps are own ones. Without an `evictor` the cache is warm.
@@ -47,8 +54,10 @@ class CallTimer {
   // should read this. It shows another thread's work, which they would take for the call's.
   void watch_other_threads(double usual_us) { usual_joined_us_ = usual_us; }
 
-  // From now on it looks for copies between batches, so often.
+  // From now on a batch ends in a look for copies if the last look is so old.
   void watch_copies(Clock::duration age) { copies_age_ = age; }
+
+  void look_in_next_batch(Look look) { asked_look_ = look; }
 
   [[nodiscard]] bool can_fence() const { return static_cast<bool>(fence_); }
 
@@ -62,6 +71,7 @@ class CallTimer {
   Enqueued enqueue(const Turn& turn, SampleRecord* record, SampleRecord* scratch);
   Enqueued stamp(const Turn& turn, SampleRecord* record);
   void take_batch(std::deque<Turn>& turns, const std::function<void(const TimedTurn&)>& keep);
+  std::optional<Look> next_look(const Callee& first);
   [[nodiscard]] int steps_for(Stamps stamps) const;
 
   Gpu& gpu_;
@@ -73,6 +83,7 @@ class CallTimer {
   const Pace* last_ = nullptr;
   std::optional<double> usual_joined_us_;
   std::optional<Clock::duration> copies_age_;
+  std::optional<Look> asked_look_;
 };
 
 }  // namespace gpuprobe::timing

@@ -25,6 +25,8 @@ struct Callee {
 
   std::size_t calls = 0;
   Pace pace = {};
+  bool launches = false;    // a kernel, in any stream, when it was tried out
+  bool classified = false;  // until then its kind is a guess
   CallKind kind = CallKind::plain;
   double warm_us = 0;                // what own stamps read around it in a warm cache
   int dirty = 0;                     // how much of L2 is to be dirty when it starts; see Evictor

@@ -7,8 +7,10 @@
 
 namespace gpuprobe::timing {
 
-int calls_in_stretch(double call_us, bool uneven, bool has_set_up) {
-  constexpr double stretch_us = 250;
+int calls_in_stretch(double host_us, double card_us, bool uneven, bool has_set_up) {
+  // The stamp's cost is in the card's time only. The host's pace drifts far more slowly than this.
+  const double stretch_us = host_us > card_us ? 100 : 200;
+  const double call_us = std::max(host_us, card_us);
   constexpr double long_call_us = 2'000;
   constexpr double uneven_stretch_us = 15'000;  // long enough for several of the long calls
   constexpr int most_with_set_up = 4;           // whose own length is unknown
@@ -21,6 +23,10 @@ int calls_in_stretch(double call_us, bool uneven, bool has_set_up) {
 double from_call_to_call(const Stretch& stretch, double stamp_us) {
   const bool host_paces = stretch.card_us <= 1.02 * stretch.host_us + stamp_us;
   return std::max(stretch.in_calls_us, host_paces ? 0 : stretch.card_us - stamp_us) / stretch.calls;
+}
+
+double with_set_up(double host_us, double card_us, double gap_us) {
+  return std::max(host_us, card_us + gap_us);
 }
 
 bool host_decides(double card_us, double wall_us, double host_us, bool held) {

@@ -21,10 +21,13 @@ struct LoopReading {
 };
 
 // How many calls to make, if each takes about so long.
-int calls_in_stretch(double call_us, bool uneven, bool has_set_up);
+int calls_in_stretch(double host_us, double card_us, bool uneven, bool has_set_up);
 
 // The microseconds for each call, without the stamp, which takes `stamp_us` on the card.
 double from_call_to_call(const Stretch& stretch, double stamp_us);
+
+// The same for calls with set-ups between them, which a stretch's time on the card would include.
+double with_set_up(double host_us, double card_us, double gap_us);
 
 // Whether the host is so far behind the card that its time is the one to count. `held` is false
 // for a function whose time on the card has waits for the host in it.

@@ -2,6 +2,7 @@
 
 #include "stats/summary.hpp"
 #include "timing/calibration.hpp"
+#include "timing/kept_overheads.hpp"
 #include "timing/output_check.hpp"
 #include "timing/plan.hpp"
 #include "timing/race.hpp"
@@ -19,7 +20,8 @@ constexpr double sliced_from_us = 500;
 
 class Collector {
  public:
-  Collector(Gpu& gpu, const Plan& plan, const cuda::ContextEvents* others, const Evictor* evictor)
+  Collector(Gpu& gpu, const Plan& plan, const cuda::ContextEvents* others, const Evictor* evictor,
+            const std::optional<Overheads>& recalled)
       : gpu_(gpu),
         options_(plan.options),
         others_(others),
@@ -28,7 +30,7 @@ class Collector {
         check_(gpu, plan, others, callees_),
         warm_(gpu, others, nullptr),
         timer_(gpu, others, evictor, options_.sustain.has_value()),
-        calibration_(gpu, warm_, timer_, evictor, others != nullptr),
+        calibration_(gpu, warm_, timer_, evictor, others != nullptr, recalled),
         race_(plan.entrants.size(), options_.sampling),
         walls_(gpu, others, calibration_.overheads(), options_, callees_) {
     timer_.watch_copies(std::chrono::milliseconds{options_.sustain ? 100 : 2});
@@ -37,7 +39,7 @@ class Collector {
   void run() {
     check_.start();
     for (Callee& callee : callees_) meet(callee);
-    do {  // Each function can move once, and prove uneven once.
+    do {  // Each function can change its kind twice, and prove uneven once.
       check_.set_timed(true);
       time_on_card();
       check_.set_timed(false);
@@ -106,13 +108,16 @@ class Collector {
   // Its first calls may compile and load.
   void meet(Callee& callee) {
     gpu_.pacer().checkpoint();
-    callee.begin();
-    callee.prepare(gpu_.stream());
-    callee.launch(gpu_.stream());
-    if (others_ != nullptr) others_->join(gpu_.stream());
-    gpu_.wait();
+    if (callee.calls == 0) {
+      callee.begin();
+      callee.prepare(gpu_.stream());
+      callee.launch(gpu_.stream());
+    }
+    others_ != nullptr ? others_->join(gpu_.stream()) : gpu_.wait();
     callee.leaves_work = leaves_work_behind(gpu_, timer_, callee);
-    calibration_.classify(callee);
+    // A wrong guess costs everyone's samples once more. With new inputs each trial is dear too.
+    const bool may_guess = !options_.sustain && (callees_.size() == 1 || callee.before);
+    if (!may_guess || !calibration_.seems_plain(callee)) calibration_.classify(callee);
     if (options_.cache == Cache::steady)
       callee.dirty = steady_dirty_share(gpu_, others_, *evictor_, callee);
   }
@@ -123,6 +128,7 @@ class Collector {
       callees_[i].host_us.clear();
       if (callees_[i].uneven) race_.rank_by_mean(i);
     }
+    if (callees_.size() == 1) race_.expect(0, callees_.front().pace.card_us);
     exclude_the_unranked();
     if (!options_.sustain) return burst();
     const std::vector<int> many(callees_.size(), 4 * Batch::most_records);
@@ -179,7 +185,9 @@ class Collector {
     bool more = false;
     for (std::size_t i = 0; i < callees_.size(); ++i) {
       Callee& callee = callees_[i];
-      more = calibration_.moved(callee) || more;
+      // These trials come last, and can spare the call a look of its own.
+      if (i + 1 == callees_.size()) warm_.look_in_next_batch(Look::while_holding);
+      more = calibration_.changes_kind(callee) || more;
       if (others_ == nullptr && !callee.leaves_work)
         callee.leaves_work = leaves_work_behind(gpu_, timer_, callee);
       if (callee.uneven || !callee.pace.held() || gpu_.facts().instrumented ||
@@ -253,6 +261,7 @@ void load(const Gpu& /*gpu*/) {
 }
 
 void collect(Gpu& gpu, const Plan& plan, Samples& samples, Outcome& outcome) {
+  const std::optional<Overheads> recalled = get_ready_and_recall(gpu);
   std::optional<Evictor> evictor;
   if (plan.options.cache != Cache::warm) {
     if (plan.evictor_bytes == 0) throw Stopped{reason::out_of_memory};
@@ -260,10 +269,11 @@ void collect(Gpu& gpu, const Plan& plan, Samples& samples, Outcome& outcome) {
   }
   const std::optional<cuda::ContextEvents> others =
       plan.options.stream_only ? std::nullopt : every_stream_if_idle(gpu);
-  Collector collector(gpu, plan, others ? &*others : nullptr, evictor ? &*evictor : nullptr);
+  Collector collector(gpu, plan, others ? &*others : nullptr, evictor ? &*evictor : nullptr,
+                      recalled);
   try {
     collector.run();
-    look_for_copies(gpu, std::chrono::microseconds{200});
+    look_for_copies(gpu, just_now);
   } catch (const Stopped& stopped) {
     samples.stopped = stopped.reason;
   } catch (...) {

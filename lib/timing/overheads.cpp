@@ -1,6 +1,7 @@
 #include "timing/overheads.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "stats/summary.hpp"
 
@@ -26,6 +27,12 @@ double Overheads::gap_us() const {
 bool Overheads::idle(double reading_us) const {
   constexpr double noise_us = 0.3;
   return held && reading_us < nothing_us + noise_us;
+}
+
+bool Overheads::agree_with(const std::vector<double>& empty_us) const {
+  constexpr double tolerance_us = 0.04;
+  return !empty_us.empty() && std::abs(stats::quantile(empty_us, 0.25) -
+                                       stats::trimmed_mean(empty.own, 0.25)) <= tolerance_us;
 }
 
 CallKind Overheads::kind_of(const Trials& call) const {

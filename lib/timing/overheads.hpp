@@ -49,6 +49,9 @@ struct Overheads {
   // Whether own stamps read too little to have had any work between them.
   [[nodiscard]] bool idle(double reading_us) const;
 
+  // Whether own stamps still read the same around an empty kernel.
+  [[nodiscard]] bool agree_with(const std::vector<double>& empty_us) const;
+
   [[nodiscard]] CallKind kind_of(const Trials& call) const;
 
   // The call's own time. `warm_us` is what own stamps read around it in a warm cache.

@@ -116,7 +116,8 @@ int Race::wanted_alone(const Runner& runner) const {
   if (runner.by_mean && (runner.taken == 0 || !runner.by_round.empty())) return step;
   if (runner.dropped) return runner.rule.needed();
   // A few samples of a short call can all meet the card's stalls, or all miss them, and agree.
-  const bool short_call = !runner.by_round.empty() && runner.time() < short_call_us;
+  const bool short_call = (runner.by_round.empty() ? runner.expected.value_or(HUGE_VAL)
+                                                   : runner.time()) < short_call_us;
   return std::max(runner.rule.wanted(), short_call ? 2 * sampling_.min_samples - runner.taken : 0);
 }
 

@@ -33,6 +33,9 @@ class Race {
   // Its calls differ, so it is ranked by the mean of as many as it may take.
   void rank_by_mean(std::size_t entrant) { runners_.at(entrant).by_mean = true; }
 
+  // Its time is about this, so it can be asked for all its samples at once.
+  void expect(std::size_t entrant, double time) { runners_.at(entrant).expected = time; }
+
   // Drops those that have lost, and gives how many more rounds each needs. All zero: it is over.
   [[nodiscard]] std::vector<int> wanted();
 
@@ -49,6 +52,7 @@ class Race {
     bool excluded = false;
     bool by_mean = false;
     bool dropped = false;
+    std::optional<double> expected = {};
 
     [[nodiscard]] double time() const;
   };

@@ -12,7 +12,7 @@ std::vector<LoopReading> time_loop(Gpu& gpu, const cuda::ContextEvents* others,
                                    const Overheads& overheads, Callee& callee, double card_us,
                                    int count, const TimeUp& time_up) {
   const int calls = gpu.facts().repeats(
-      calls_in_stretch(std::max(callee.pace.host_us, card_us), callee.uneven, callee.has_set_up()));
+      calls_in_stretch(callee.pace.host_us, card_us, callee.uneven, callee.has_set_up()));
   count = std::min(count, most_stretches);
   cudaStream_t stream = gpu.stream();
   std::vector<Stretch> stretches;
@@ -45,8 +45,7 @@ std::vector<LoopReading> time_loop(Gpu& gpu, const cuda::ContextEvents* others,
     stretch.card_us =
         between_closes_us(batch.records[i - 1], batch.records[i], stamp_clock_mhz(gpu, batch));
     const double host_us = stretch.in_calls_us / stretch.calls;
-    // The card's time for a stretch would have the set-ups in it.
-    const double wall_us = callee.has_set_up() ? std::max(host_us, card_us + overheads.gap_us())
+    const double wall_us = callee.has_set_up() ? with_set_up(host_us, card_us, overheads.gap_us())
                                                : from_call_to_call(stretch, 2 * overheads.gap_us());
     readings.push_back({{wall_us, std::nullopt, false, batch.contended}, host_us});
   }

@@ -20,16 +20,23 @@ void WallRace::time(std::size_t entrant, double card_us) {
   Loop& loop = loops_[entrant] = {card_us};
   StoppingRule rule(rough, {.factor = 3});
   std::vector<double> host_us;
-  sample_batches(gpu_, options_.sampling.budget, [&](const TimeUp& time_up) {
-    bool alone = false;
-    for (const LoopReading& reading : read(entrant, rule.wanted(), time_up)) {
-      rule.add(reading.wall);
-      host_us.push_back(reading.host_us);
-      alone = alone || reading.wall.alone();
-      loop.hides_work = loop.hides_work || timing::hides_work(reading, card_us);
-    }
-    return Taken{rule.wanted() > 0, alone};
-  });
+  const Callee& callee = callees_[entrant];
+  if (callee.has_set_up() && callee.pace.held() && callee.timed()) {
+    // Such a loop would only time the host again.
+    host_us = callee.host_us;
+    for (const double us : host_us) rule.add({with_set_up(us, card_us, overheads_.gap_us())});
+  } else {
+    sample_batches(gpu_, options_.sampling.budget, [&](const TimeUp& time_up) {
+      bool alone = false;
+      for (const LoopReading& reading : read(entrant, rule.wanted(), time_up)) {
+        rule.add(reading.wall);
+        host_us.push_back(reading.host_us);
+        alone = alone || reading.wall.alone();
+        loop.hides_work = loop.hides_work || timing::hides_work(reading, card_us);
+      }
+      return Taken{rule.wanted() > 0, alone};
+    });
+  }
   loop.wall = rule.series();
   loop.host_us = stats::median(host_us);
 }

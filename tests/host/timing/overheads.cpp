@@ -39,6 +39,14 @@ TEST_CASE("a kernel has one time, however it was started") {
         Approx(overheads.time_of(CallKind::plain, 7.93)).margin(0.15));
 }
 
+TEST_CASE("kept overheads outlast a stall, and not a change of clock") {
+  const Overheads overheads = hopper_overheads();
+  CHECK(overheads.agree_with({2.11, 2.10, 3.05, 2.09}));
+  CHECK_FALSE(overheads.agree_with({2.25, 2.24, 2.25, 2.26}));
+  CHECK_FALSE(overheads.agree_with({2.01, 2.00, 2.00, 2.10}));
+  CHECK_FALSE(overheads.agree_with({}));
+}
+
 TEST_CASE("a small fill takes some time, and nothing takes none") {
   CHECK(hopper_overheads().time_of(CallKind::no_kernels, 3.47, 3.07) == Approx(0.64));
   CHECK(hopper_overheads().time_of(CallKind::no_kernels, 0.7, 3.07) < 0);

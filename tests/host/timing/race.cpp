@@ -189,3 +189,13 @@ TEST_CASE("a function that is always late stops being held, and gets batches of 
   CHECK(shape_batch({&punctual, &late}, nullptr, {56, 1200, false}).turns == 1);
   CHECK(shape_batch({&late, &late, &punctual}, nullptr, {56, 1200, false}).hold_us == 0);
 }
+
+TEST_CASE("a call that is expected to be short is asked for all its samples at once") {
+  const auto first_wanted = [](double expected) {
+    Race race(1, usual);
+    race.expect(0, expected);
+    return race.wanted().front();
+  };
+  CHECK(first_wanted(5) == run_noisy({5}, 0.001, 1).taken.front());
+  CHECK(first_wanted(5'000) == usual.min_samples);
+}
