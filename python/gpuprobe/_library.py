@@ -139,6 +139,8 @@ def _plain(value: object) -> object:
     raise TypeError(f"it takes a number, text or a list, not {type(value).__name__}")
 
 
+_ENCODER = json.JSONEncoder(default=_plain, allow_nan=False)
+
 # The arithmetic of a kernel whose numbers have this type. "fp64" allows for tensor cores itself.
 ARITHMETIC = {
     "tf32": "tensor_tf32", "bf16": "tensor_bf16", "bfloat16": "tensor_bf16", "float16": "tensor_fp16",
@@ -156,9 +158,11 @@ def _with_arithmetic(value: object, name: str = "") -> object:
     """Names the type wherever work is stated: in the options, an entrant's or a sequence's calls."""
     if name == "arithmetic" and value is not None:
         return ARITHMETIC.get(type_name(value), type_name(value))
+    if isinstance(value, (str, int, float)):
+        return value
     if isinstance(value, Mapping):
         return {key: _with_arithmetic(each, key) for key, each in value.items()}
-    if name == "calls" and isinstance(value, Iterable) and not isinstance(value, str):
+    if name == "calls" and isinstance(value, Iterable):
         value = list(value)
     return [_with_arithmetic(each) for each in value] if isinstance(value, (list, tuple)) else value
 
@@ -168,7 +172,7 @@ def encode_options(options: Mapping[str, object]) -> bytes:
     members = []
     for name, value in options.items():
         try:
-            members.append(json.dumps(_with_arithmetic({name: value}), default=_plain, allow_nan=False)[1:-1])
+            members.append(_ENCODER.encode(_with_arithmetic({name: value}))[1:-1])
         except (TypeError, ValueError) as error:
             raise InvalidArgumentError(f"option {name}: {error}") from None
     return ("{" + ",".join(members) + "}").encode()

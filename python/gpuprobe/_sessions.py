@@ -124,6 +124,7 @@ class Place:
         card = {"device": None if self._stream and device is None else _frameworks.device_name(device)}
         self._card = encode_options(card)
         self._both = encode_options({**limits, **card})
+        self._inside: tuple[Context, int] | None = None
 
     @property
     def names_stream(self) -> bool:
@@ -131,7 +132,7 @@ class Place:
 
     def in_stream(self, stream: int) -> Place:
         other = copy.copy(self)
-        other._stream = stream
+        other._stream, other._inside = stream, None
         return other
 
     def _find(self) -> tuple[int | None, int]:
@@ -151,12 +152,19 @@ class Place:
     @contextlib.contextmanager
     def entered(self) -> Iterator[tuple[Context, int]]:
         """Has the frameworks work here. Yields the context and the stream."""
+        if self._inside is not None:
+            yield self._inside
+            return
         context = self.context()
         with _frameworks.working_in(context.device["ordinal"], self._stream) as stream:
-            yield context, stream
+            try:
+                self._inside = context, stream
+                yield self._inside
+            finally:
+                self._inside = None
 
-    def turn(self, context: Context, stream: int) -> contextlib.AbstractContextManager[Session]:
-        return context.turn((self._limits, self._workspace), stream, *self._workspace_streams)
+    def turn(self, context: Context, *streams: int) -> contextlib.AbstractContextManager[Session]:
+        return context.turn((self._limits, self._workspace), *streams, *self._workspace_streams)
 
     def measure(self, kind: str, name: str, *arguments: object) -> Handle:
         with self.entered() as (context, stream), self.turn(context, stream) as session:

@@ -129,7 +129,7 @@ def _entrants_named(keys: Iterable[object]) -> Array[Entrant]:
 
 def _run(place: Place, outputs: Outputs, set_up: Function | None, options: Mapping[str, object]) -> Handle:
     entrants = _entrants_named(outputs.names)
-    with place.entered() as (context, stream), place.turn(context, stream) as session:
+    with place.entered() as (context, stream), place.turn(context) as session:
         before = None if set_up is None else session.callbacks.wrap(set_up)
         callbacks = outputs.connect(entrants, session.callbacks, stream)
         for entrant in entrants:
@@ -137,6 +137,21 @@ def _run(place: Place, outputs: Outputs, set_up: Function | None, options: Mappi
         json = encode_options({"stream": stream, **options})
         count = c_size_t(len(entrants))
         return session.measure("result", "race_with_inputs", entrants, count, callbacks[0], None, json)
+
+
+def _run_within_memory(
+    place: Place, outputs: Outputs, set_up: Function | None, options: Mapping[str, object]
+) -> Handle:
+    try:
+        return _run(place, outputs, set_up, options)
+    except Exception as error:
+        # Comparing keeps two calls' outputs at once, and nobody has asked for it.
+        if "OutOfMemory" not in type(error).__name__ or not outputs.lists_outputs or "reference" in options:
+            raise
+    outputs.compares = False
+    handle = _run(place, outputs, set_up, options)
+    warnings.warn("there was too little memory to compare the outputs", MeasurementWarning, stacklevel=4)
+    return handle
 
 
 def _glance(
@@ -184,19 +199,10 @@ def race_in(
         uses_jax = False
         for number in range(len(outputs.functions)):
             uses_jax |= _jax.is_its_result(outputs.first_call(number, set_up, stream))
-    jax_stream = None if place.names_stream else _jax.stream_on(context.device["ordinal"])
-    if jax_stream is not None and (uses_jax or _any_works_in(jax_stream, place, outputs.working(), set_up)):
-        place, options = place.in_stream(jax_stream), {**options, "stream_only": True}
-    try:
-        handle = _run(place, outputs, set_up, options)
-    except Exception as error:
-        # Comparing keeps two calls' outputs at once, and nobody has asked for it.
-        if "OutOfMemory" not in type(error).__name__ or not outputs.lists_outputs or "reference" in options:
-            raise
-        outputs.compares, handle = False, None
-    if handle is None:
-        handle = _run(place, outputs, set_up, options)
-        warnings.warn("there was too little memory to compare the outputs", MeasurementWarning, stacklevel=3)
+        jax = None if place.names_stream else _jax.stream_on(context.device["ordinal"])
+        if jax is not None and (uses_jax or _any_works_in(jax, place, outputs.working(), set_up)):
+            place, options = place.in_stream(jax), {**options, "stream_only": True}
+        handle = _run_within_memory(place, outputs, set_up, options)
     outcome = Race(handle, list(functions))
     if not outcome.times and not outcome.wrong:
         reason = next(iter(outcome.skipped.values()))
