@@ -276,6 +276,22 @@ def test_making_and_checking_inputs_is_not_timed(torch, spin, lasts):
     assert all(one != other for one, other in zip(addresses[1:], addresses[2:]))
 
 
+def test_work_that_is_hidden_in_another_stream_does_not_win(torch, spin):
+    side = torch.cuda.Stream()
+
+    def hides(x):
+        y = torch.empty_like(x)
+        with torch.cuda.stream(side):
+            spin(400_000)()
+            torch.neg(x, out=y)
+        return y
+
+    entrants = {"open": lambda x: (spin(200_000)(), x.neg())[1], "hides": hides}
+    race = gpuprobe.race(entrants, reference="open", inputs=lambda: torch.randn(1 << 16, device="cuda"))
+    assert race.fastest == "open" and not race.wrong, race
+    assert race.times["hides"].value > 1.8 * race.times["open"].value
+
+
 def test_entrants_that_raise(torch, spin):
     calls = itertools.count()
 
