@@ -71,7 +71,7 @@ void Calibration::add_trials(Callee& callee, Trials& trials, int count, bool fen
 CallKind Calibration::find_kind(Callee& callee, bool fenced) {
   Trials trials;
   CallKind kind = CallKind::anywhere;
-  for (const int count : {2, 6}) {
+  for (const int count : {2, 2, 4}) {
     if (!overheads_.held || callee.pace.card_us >= joined_from_us) return kind;
     add_trials(callee, trials, count, fenced);
     if (!callee.pace.held()) return CallKind::anywhere;

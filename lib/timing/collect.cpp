@@ -45,6 +45,7 @@ class Collector {
       check_.set_timed(false);
       for (std::size_t i = 0; i < callees_.size(); ++i) walls_.time(i, card_us(i));
     } while (learn_more());
+    const std::size_t calls_by_last_look = count_calls();
     for (std::size_t i = 0; i < callees_.size(); ++i) {
       if (walls_.clock(i) == ClockKind::wall) race_.exclude(i);
     }
@@ -58,6 +59,7 @@ class Collector {
       walls_.race(race_.leader());
     } while (count_wrong() > lost);
     finished_ = true;
+    if (count_calls() > calls_by_last_look) look_for_copies(gpu_, just_now);
   }
 
   void hand_over(Samples& samples, Outcome& outcome) {
@@ -102,6 +104,12 @@ class Collector {
   [[nodiscard]] std::size_t count_wrong() const {
     std::size_t count = 0;
     for (std::size_t i = 0; i < callees_.size(); ++i) count += is_wrong(i) ? 1 : 0;
+    return count;
+  }
+
+  [[nodiscard]] std::size_t count_calls() const {
+    std::size_t count = 0;
+    for (const Callee& callee : callees_) count += callee.calls;
     return count;
   }
 
@@ -182,6 +190,7 @@ class Collector {
 
   // Whether a function has shown something that its samples did not allow for.
   bool learn_more() {
+    const Clock::time_point sampled_at = Clock::now();
     bool more = false;
     for (std::size_t i = 0; i < callees_.size(); ++i) {
       Callee& callee = callees_[i];
@@ -200,6 +209,7 @@ class Collector {
       if (callee.uneven) callee.kind = CallKind::anywhere;
       more = more || callee.uneven;
     }
+    look_for_copies(gpu_, Clock::now() - sampled_at);
     return more;
   }
 
@@ -273,7 +283,6 @@ void collect(Gpu& gpu, const Plan& plan, Samples& samples, Outcome& outcome) {
                       recalled);
   try {
     collector.run();
-    look_for_copies(gpu, just_now);
   } catch (const Stopped& stopped) {
     samples.stopped = stopped.reason;
   } catch (...) {

@@ -12,7 +12,7 @@ struct KeptOverheads {
   Clock::time_point measured_at;
 };
 
-// The readings prove only the commonest overhead, so all are measured again now and then.
+// The readings renew only the commonest overhead, so all are measured again now and then.
 constexpr std::chrono::seconds longest_kept{2};
 
 }  // namespace
@@ -31,14 +31,15 @@ std::optional<Overheads> get_ready_and_recall(Gpu& gpu) {
   std::vector<double> readings;
   std::optional<double> clock_mhz;
   timer.take(
-      std::deque<Turn>(4, {&empty}), [&] { return !empty.pace.held(); },
+      std::deque<Turn>(6, {&empty}), [&] { return !empty.pace.held(); },
       [&](const TimedTurn& turn) {
         readings.push_back(turn.reading.value);
         clock_mhz = turn.reading.clock_mhz;
       });
   get_ready(gpu, clock_mhz);
-  if (!empty.pace.held() || !kept->overheads.agree_with(readings)) return std::nullopt;
-  return kept->overheads;
+  Overheads overheads = kept->overheads;
+  if (!empty.pace.held() || !overheads.renew(readings)) return std::nullopt;
+  return overheads;
 }
 
 void keep_overheads(Gpu& gpu, Overheads overheads) {

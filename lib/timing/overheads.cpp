@@ -29,10 +29,13 @@ bool Overheads::idle(double reading_us) const {
   return held && reading_us < nothing_us + noise_us;
 }
 
-bool Overheads::agree_with(const std::vector<double>& empty_us) const {
-  constexpr double tolerance_us = 0.04;
-  return !empty_us.empty() && std::abs(stats::quantile(empty_us, 0.25) -
-                                       stats::trimmed_mean(empty.own, 0.25)) <= tolerance_us;
+bool Overheads::renew(const std::vector<double>& empty_us) {
+  constexpr double drift_us = 0.1;
+  if (empty_us.empty() || std::abs(stats::trimmed_mean(empty_us, 0.25) -
+                                   stats::trimmed_mean(empty.own, 0.25)) > drift_us)
+    return false;
+  empty.own = empty_us;
+  return true;
 }
 
 CallKind Overheads::kind_of(const Trials& call) const {

@@ -49,8 +49,9 @@ struct Overheads {
   // Whether own stamps read too little to have had any work between them.
   [[nodiscard]] bool idle(double reading_us) const;
 
-  // Whether own stamps still read the same around an empty kernel.
-  [[nodiscard]] bool agree_with(const std::vector<double>& empty_us) const;
+  // Takes new readings of own stamps around an empty kernel, unless they show that more has
+  // changed.
+  [[nodiscard]] bool renew(const std::vector<double>& empty_us);
 
   [[nodiscard]] CallKind kind_of(const Trials& call) const;
 

@@ -39,12 +39,12 @@ TEST_CASE("a kernel has one time, however it was started") {
         Approx(overheads.time_of(CallKind::plain, 7.93)).margin(0.15));
 }
 
-TEST_CASE("kept overheads outlast a stall, and not a change of clock") {
-  const Overheads overheads = hopper_overheads();
-  CHECK(overheads.agree_with({2.11, 2.10, 3.05, 2.09}));
-  CHECK_FALSE(overheads.agree_with({2.25, 2.24, 2.25, 2.26}));
-  CHECK_FALSE(overheads.agree_with({2.01, 2.00, 2.00, 2.10}));
-  CHECK_FALSE(overheads.agree_with({}));
+TEST_CASE("kept overheads follow a drift, outlast a stall, and end with a change of clock") {
+  Overheads overheads = hopper_overheads();
+  CHECK_FALSE(overheads.renew({2.25, 2.24, 2.25, 2.26, 2.25, 2.25}));
+  CHECK_FALSE(overheads.renew({}));
+  CHECK(overheads.renew({2.16, 2.15, 3.05, 2.15, 2.14, 2.14}));
+  CHECK(overheads.time_of(CallKind::plain, 7.21) == Approx(5.7));
 }
 
 TEST_CASE("a small fill takes some time, and nothing takes none") {
