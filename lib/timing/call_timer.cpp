@@ -83,15 +83,24 @@ CallTimer::Enqueued CallTimer::enqueue(const Turn& turn, SampleRecord* record,
   return enqueued;
 }
 
-// With no hold, the batch's last occupancy check comes right after the call, and so meets whatever
-// the call has started elsewhere.
+// Work that the call starts elsewhere may begin before or after its own. The first kind delays the
+// stamp or the occupancy check that follow a hold, and the batch's last check meets the second.
 bool CallTimer::try_out(Callee& callee) {
+  constexpr double usual_start_us = 15;  // of the kernel after the hold, at most
+  const bool watched = others_ == nullptr;
+  const double hold_us = 50 + std::min(callee.pace.host_us, 500.0);
   Enqueued trial{};
-  callee.begin();
-  const Batch batch = run_batch(gpu_, turns_at + 1, [&](SampleRecord* records) {
-    const Turn turn{.callee = &callee, .stamps = Stamps::joined, .watched = others_ == nullptr};
+  const Enqueue hold = [&](SampleRecord* records) {
+    hold_stream(gpu_, hold_us, records + hold_at);
+    open_stamp(gpu_, records + control_at);
+  };
+  const Enqueue call = [&](SampleRecord* records) {
+    const Turn turn{.callee = &callee, .stamps = Stamps::joined, .watched = watched};
     trial = enqueue(turn, records + turns_at, records + scratch_at);
-  });
+  };
+  callee.begin();
+  const Batch batch =
+      watched ? run_batch(gpu_, turns_at + 1, hold, call) : run_batch(gpu_, turns_at + 1, call);
   callee.end();
   callee.pace.host_us = trial.users_us;
   // The card may have waited for the host throughout the call, and been interrupted besides.
@@ -99,7 +108,10 @@ bool CallTimer::try_out(Callee& callee) {
                                           steps_for(Stamps::joined) * step_us_);
   callee.launches = launched_between_stamps(batch.records[turns_at]);
   last_ = &callee.pace;
-  return others_ == nullptr && (trial.on_default_stream || batch.contended);
+  const u64 held_ns = batch.records[control_at].start_ns() - batch.records[hold_at].start_ns();
+  const bool kept_waiting = static_cast<double>(held_ns) > 1e3 * (hold_us + usual_start_us) &&
+                            !cuda::launches_block() && !gpu_.facts().instrumented;
+  return watched && (trial.on_default_stream || batch.contended || kept_waiting);
 }
 
 void CallTimer::take(std::deque<Turn> turns, const TimeUp& time_up,

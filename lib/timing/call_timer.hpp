@@ -41,7 +41,7 @@ class CallTimer {
   CallTimer(Gpu& gpu, const cuda::ContextEvents* others, const Evictor* evictor,
             bool sustained = false);
 
-  // One call for which the card is not held, to learn its pace. Says whether it left work behind in
+  // One call, to learn its pace. Says whether it left work behind in
   // streams that the stamps do not cover.
   bool try_out(Callee& callee);
 
