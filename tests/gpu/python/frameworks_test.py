@@ -6,6 +6,7 @@ import subprocess
 import sys
 import warnings
 from pathlib import Path
+from time import perf_counter
 
 import gpuprobe
 import pytest
@@ -119,8 +120,11 @@ def test_other_streams_are_timed_and_traps_are_flagged(torch, spin, lasts):
 
 def test_a_slow_host_is_what_do_bench_and_a_race_go_by(torch, spin):
     def eager():
+        until = perf_counter() + 0.002  # a shared host's own pace moves by a third
         for _ in range(100):
             spin(100)()
+        while perf_counter() < until:
+            pass
 
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
@@ -130,7 +134,7 @@ def test_a_slow_host_is_what_do_bench_and_a_race_go_by(torch, spin):
     slow = race.times["eager"]
     assert (race.fastest, race.clock, slow.clock) == ("graph", "wall", "wall"), race
     assert "by the wall clock; on the card" in str(slow) and "by the wall clock" in str(race)
-    assert 1000 * gpuprobe.do_bench(eager) == pytest.approx(slow.wall_time.value, rel=0.2)
+    assert 1000 * gpuprobe.do_bench(eager) == pytest.approx(slow.wall_time.value, rel=0.1)
     assert 1000 * gpuprobe.do_bench(eager, clock="card") == pytest.approx(slow.value, rel=0.1)
 
 
