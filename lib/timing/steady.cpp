@@ -1,5 +1,6 @@
 #include "timing/steady.hpp"
 
+#include "measure/checks.hpp"
 #include "stats/summary.hpp"
 
 namespace gpuprobe::timing {
@@ -8,11 +9,14 @@ namespace {
 // How much longer it takes to empty L2 after the call than before it, in microseconds.
 double added_write_back(Gpu& gpu, const cuda::ContextEvents* others, const Evictor& evictor,
                         Callee& callee, int dirty) {
+  // The card stalls at a steady rate. At one pace, every pair could meet a stall in the same pass.
+  constexpr double out_of_step_us = 25;
   const int pairs = gpu.facts().repeats(8);
   gpu.pacer().checkpoint();
   const Batch batch = run_batch(gpu, 2 * pairs + 1, [&](SampleRecord* records) {
     SampleRecord* const scratch = records + std::ptrdiff_t{2} * pairs;
     for (int pair = 0; pair < pairs; ++pair) {
+      if (pair >= pairs / 2) hold_stream(gpu, out_of_step_us);
       evictor.evict(dirty, scratch);
       evictor.evict(0, records + pair);
       callee.prepare(gpu.stream());
