@@ -17,17 +17,12 @@ constexpr int enough_pairs = 8;
 // time that is known a third as well as was asked is still far inside what compare() tolerates.
 constexpr Leeway time_leeway{10, 3};
 
-// In standard deviations: intervals of 99% and 90%. A tie names nobody, so it needs less proof
-// than a loss. The narrower one is the usual test of equivalence, with 5% on either side.
-constexpr double sure_reach = 2.6;
-constexpr double tie_reach = 1.65;
-
-// How many of n sorted values to pass over at each end, so that the rest hold the true median
-// whatever their distribution. The count below the median is binomial; this is its normal
-// approximation, which errs on the wide side.
-std::size_t outside_interval(std::size_t n, double reach) {
+// How many of n sorted values to pass over at each end, so that the rest hold the true median 99
+// times in 100 whatever their distribution. The count below the median is binomial; this is its
+// normal approximation, which errs on the wide side.
+std::size_t outside_interval(std::size_t n) {
   const auto count = static_cast<double>(n);
-  return static_cast<std::size_t>(std::max(0.0, (count - reach * std::sqrt(count) - 1) / 2));
+  return static_cast<std::size_t>(std::max(0.0, (count - 2.6 * std::sqrt(count) - 1) / 2));
 }
 
 }  // namespace
@@ -81,7 +76,7 @@ std::optional<std::size_t> Race::leader() const {
   return best;
 }
 
-std::optional<Measurement> Race::ratio(const Runner& runner, const Runner& leader, double reach) {
+std::optional<Measurement> Race::ratio(const Runner& runner, const Runner& leader) {
   if (runner.by_round.empty()) return std::nullopt;
   const double own_mean = runner.by_mean ? runner.time() : 0;
   const double leaders_mean = leader.by_mean ? leader.time() : 0;
@@ -94,7 +89,7 @@ std::optional<Measurement> Race::ratio(const Runner& runner, const Runner& leade
   }
   if (ratios.empty()) return std::nullopt;
   std::ranges::sort(ratios);
-  const std::size_t outside = outside_interval(ratios.size(), reach);
+  const std::size_t outside = outside_interval(ratios.size());
   // A mean of uneven calls is only as exact as the count of the long ones.
   const double doubt = &runner != &leader && (runner.by_mean || leader.by_mean) ? 1.1 : 1;
   return Measurement{stats::median(ratios), ratios[outside] / doubt,
@@ -105,15 +100,14 @@ std::optional<Measurement> Race::ratio(const Runner& runner, const Runner& leade
 Race::Standing Race::standing(const Runner& runner, const Runner& leader) const {
   constexpr int few_pairs = 3;
   constexpr double far_behind = 1.2;
-  const std::optional<Measurement> behind = ratio(runner, leader, sure_reach);
+  const std::optional<Measurement> behind = ratio(runner, leader);
   if (!behind || behind->samples < few_pairs) return Standing::open;
   const double margin =
       sampling_.precision * std::max(1.0, time_leeway.least_scale / leader.time());
   if (behind->samples < enough_pairs)
     return behind->low > std::max(far_behind, 1 + margin) ? Standing::lost : Standing::open;
   if (behind->low > 1 + margin / 2) return Standing::lost;
-  const Measurement near = ratio(runner, leader, tie_reach).value_or(*behind);
-  return near.high <= 1 + margin && near.low >= 1 - margin ? Standing::tied : Standing::open;
+  return behind->high <= 1 + margin && behind->low >= 1 - margin ? Standing::tied : Standing::open;
 }
 
 int Race::wanted_alone(const Runner& runner) const {
@@ -171,8 +165,7 @@ Ranking Race::ranking() const {
   for (std::size_t i = 0; first && i < runners_.size(); ++i) {
     const Runner& runner = runners_[i];
     if (runner.excluded) continue;
-    std::optional<Measurement>& behind = ranking.ratios[i] =
-        ratio(runner, runners_[*first], sure_reach);
+    std::optional<Measurement>& behind = ranking.ratios[i] = ratio(runner, runners_[*first]);
     if (i == *first || runner.dropped || standing(runner, runners_[*first]) == Standing::lost)
       continue;
     ranking.winner.reset();

@@ -58,8 +58,7 @@ class Race {
   };
   enum class Standing { open, tied, lost };
 
-  [[nodiscard]] static std::optional<Measurement> ratio(const Runner& runner, const Runner& leader,
-                                                        double reach);
+  [[nodiscard]] static std::optional<Measurement> ratio(const Runner& runner, const Runner& leader);
   [[nodiscard]] Standing standing(const Runner& runner, const Runner& leader) const;
   [[nodiscard]] int wanted_alone(const Runner& runner) const;
 

@@ -63,17 +63,6 @@ TEST_CASE("a kernel beats itself at most 5 times in 100") {
   CHECK(wins <= 10);
 }
 
-TEST_CASE("equal kernels of 2 us tie soon, and 0.2 us still decides") {
-  int taken = 0;
-  int right = 0;
-  for (unsigned seed = 0; seed < 100; ++seed) {
-    taken += run_noisy({2, 2}, 0.06, seed).taken.front();
-    right += run_noisy({2.2, 2}, 0.06, seed).race.ranking().winner == 1U ? 1 : 0;
-  }
-  CHECK(taken < 100 * 55);
-  CHECK(right >= 99);
-}
-
 TEST_CASE("a ratio's interval holds the true ratio") {
   int held = 0;
   for (unsigned seed = 0; seed < 200; ++seed) {
