@@ -61,6 +61,8 @@ Report profile(Session& session, const ProfileOptions& options) {
   report.mode = codes::name(options.mode);
   if (options.time_budget) report.environment.time_budget_seconds = seconds(options.time_budget);
 
+  // The DRAM figures' buffer serves the later probes. A full profile's scan needs all memory free.
+  gpu.memory().keep_slabs(options.mode != Mode::full);
   const std::vector<Stage> stages = stages_of(options.mode);
   double total = 0;
   for (const Stage& each : stages) total += each.milliseconds;
@@ -70,6 +72,7 @@ Report profile(Session& session, const ProfileOptions& options) {
     gpu.pacer().allot(done / total);
     each.run(session, report);
   }
+  gpu.memory().keep_slabs(false);
 
   DeviceStatus& status = report.environment.status;
   if (status.throttle_reasons) add_flags(*status.throttle_reasons, gpu.judge().throttle_reasons());

@@ -72,6 +72,10 @@ Memory::Memory(const SessionOptions& options, const Facts& facts, const Nvml& nv
   }
 }
 
+void Memory::start_pool() {
+  if (pool_ && available() > 0) give_back(take(1));
+}
+
 std::size_t Memory::allowance() const {
   if (borrowed_) return 0;
   return std::min(limit_.value_or(SIZE_MAX), call_limit_.value_or(SIZE_MAX)) - slabs_.total_bytes();
@@ -85,11 +89,12 @@ std::size_t Memory::available() const {
   check(cudaMemGetInfo(&free.by_cuda, &free.total), "reading free memory");
   if (integrated_) free.by_host = host_memory_available();
   if (under_wsl()) free.by_nvml = nvml_.free_bytes().value_or(free.by_cuda);
-  const std::size_t spare = spare_bytes(free);
-  return std::max(largest, round_down(std::min(spare, allowance()), granule_));
+  const std::size_t spare = std::min(spare_bytes(free), allowance()) + slabs_.empty_bytes();
+  return std::max(largest, round_down(spare, granule_));
 }
 
 void Memory::add_slab(std::size_t bytes) {
+  free_empty_slabs();
   if (bytes > allowance()) {
     throw Error(ErrorCode::out_of_memory, "a buffer of " + describe_bytes(bytes) +
                                               " does not fit in the session's workspace or "
@@ -110,16 +115,26 @@ std::byte* Memory::take(std::size_t bytes) {
 
 void Memory::give_back(std::byte* data) {
   slabs_.give_back(data);
-  const std::optional<DeviceSpan> slab = borrowed_ ? std::nullopt : slabs_.remove_empty();
-  if (!slab) return;
-  if (pool_) {
-    // The pool releases what is free when its stream is next waited for.
-    succeeded(cudaFreeAsync(slab->data, stream_));
-    succeeded(cudaStreamSynchronize(stream_));
-  } else {
-    succeeded(cudaFree(slab->data));
+  if (!keeps_slabs_) free_empty_slabs();
+}
+
+void Memory::keep_slabs(bool keep) {
+  keeps_slabs_ = keep;
+  if (!keep) free_empty_slabs();
+}
+
+void Memory::free_empty_slabs() {
+  if (borrowed_) return;
+  while (const std::optional<DeviceSpan> slab = slabs_.remove_empty()) {
+    if (pool_) {
+      // The pool releases what is free when its stream is next waited for.
+      succeeded(cudaFreeAsync(slab->data, stream_));
+      succeeded(cudaStreamSynchronize(stream_));
+    } else {
+      succeeded(cudaFree(slab->data));
+    }
+    wiped_at_ = std::max(wiped_at_, std::chrono::steady_clock::now()) + wiping_time(slab->bytes);
   }
-  wiped_at_ = std::max(wiped_at_, std::chrono::steady_clock::now()) + wiping_time(slab->bytes);
 }
 
 std::chrono::microseconds Memory::wiping_time(std::size_t bytes) const {

@@ -38,12 +38,15 @@ class Buffer {
 };
 
 // Takes whole slabs from CUDA and stacks buffers in them, so that what CUDA really reserves is
-// what is counted against the limit. A slab goes back as soon as it is empty.
+// what is counted against the limit. A slab usually goes back as soon as it is empty.
 class Memory {
  public:
   static constexpr std::size_t alignment = 1024;
 
   Memory(const SessionOptions& options, const Facts& facts, const Nvml& nvml, cudaStream_t stream);
+
+  // Takes a slab from the pool and returns it, if there is room. The first is slow to come.
+  void start_pool();
 
   // The largest buffer that can be had now, leaving the card some headroom.
   [[nodiscard]] std::size_t available() const;
@@ -59,6 +62,10 @@ class Memory {
   // A tighter limit for the call that begins, or none.
   void limit_call(std::optional<std::size_t> bytes) { call_limit_ = bytes; }
 
+  // While this is on, an empty slab is kept until a buffer does not fit in it, which saves mapping
+  // and wiping it.
+  void keep_slabs(bool keep);
+
   // Buffers whose sizes are multiples of this waste nothing.
   [[nodiscard]] std::size_t granule() const { return granule_; }
 
@@ -68,12 +75,14 @@ class Memory {
   std::byte* take(std::size_t bytes);
   void give_back(std::byte* data);
   void add_slab(std::size_t bytes);
+  void free_empty_slabs();
   [[nodiscard]] std::size_t allowance() const;
 
   const Nvml& nvml_;
   cudaStream_t stream_;
   bool borrowed_;
   bool integrated_;
+  bool keeps_slabs_ = false;
   std::optional<std::size_t> limit_;
   std::optional<std::size_t> call_limit_;
   std::size_t granule_ = alignment;

@@ -42,4 +42,10 @@ std::size_t Slabs::total_bytes() const {
   return total;
 }
 
+std::size_t Slabs::empty_bytes() const {
+  std::size_t total = 0;
+  for (const Slab& slab : slabs_) total += slab.buffers.empty() ? slab.size : 0;
+  return total;
+}
+
 }  // namespace gpuprobe::cuda

@@ -22,6 +22,7 @@ class Slabs {
 
   [[nodiscard]] DeviceSpan largest_room() const;
   [[nodiscard]] std::size_t total_bytes() const;
+  [[nodiscard]] std::size_t empty_bytes() const;  // of the slabs that hold no buffer
 
  private:
   struct Slab {

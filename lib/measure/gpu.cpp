@@ -156,6 +156,7 @@ Gpu::Call::~Call() {
   if (!guard_) return;
   cuda::succeeded(cudaStreamSynchronize(gpu_.stream()));
   gpu_.call_.reset();
+  gpu_.memory().keep_slabs(false);
   // The rest is over before the caller can have begun to measure anything.
   gpu_.memory().wait_for_wiping(std::chrono::microseconds{500});
 }

@@ -30,9 +30,11 @@ TEST_CASE("a hole comes back with what lies above it, and then the slab") {
   std::byte* const upper = slabs.take(30);
   slabs.give_back(lower);
   CHECK(slabs.largest_room().bytes == 20);
+  CHECK(slabs.empty_bytes() == 0);
   CHECK_FALSE(slabs.remove_empty());
   slabs.give_back(upper);
   CHECK(slabs.largest_room().bytes == 100);
+  CHECK(slabs.empty_bytes() == 100);
   const gpuprobe::DeviceSpan empty = slabs.remove_empty().value_or(gpuprobe::DeviceSpan{});
   CHECK(empty.data == memory.data());
   CHECK(empty.bytes == 100);
