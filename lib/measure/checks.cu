@@ -205,10 +205,10 @@ bool time_sliced(const Gpu& gpu) {
   return takes_turns([&gpu] { return watch_timer(gpu, more_than_a_slice_ns); });
 }
 
-OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records) {
+OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records, bool host_is_ahead) {
   OccupancyCheck check;
   check.host_began = Clock::now();
-  cuda::launch(gpu.stream(), {}, spin, records, spin_ns);
+  cuda::launch(gpu.stream(), {}, spin, records, host_is_ahead ? spin_ns / 3 : spin_ns);
   if (gpu.facts().instrumented) return check;
   const auto blocks = static_cast<std::size_t>(gpu.facts().resident_blocks(fill_threads));
   cuda::launch(gpu.stream(), {blocks, fill_threads}, fill_card, records + 1);
@@ -217,7 +217,7 @@ OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records) {
 }
 
 void read_check(const SampleRecord* records, OccupancyCheck& check) {
-  check.spin_began_ns = records[0].end_ns - spin_ns;
+  check.spin_began_ns = records[0].end_ns - records[0].clock_ns;
   check.spin_ended_ns = records[0].end_ns;
   check.grid_started_ns = records[1].end_ns;
   check.grid_incomplete = records[1].extra != 0;

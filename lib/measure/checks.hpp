@@ -39,8 +39,9 @@ inline constexpr int check_records = 2;
 
 // Enqueues one and gives the host's times; read_check() adds the card's, from a copy of its
 // records. Under a tool the grid would always be late, and takes tens of milliseconds, so it is
-// left out and nothing is seen.
-OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records);
+// left out and nothing is seen. Its spin gives the host time to enqueue the grid, and so is shorter
+// if the host is ahead already.
+OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records, bool host_is_ahead);
 void read_check(const SampleRecord* records, OccupancyCheck& check);
 
 }  // namespace gpuprobe

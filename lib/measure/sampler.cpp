@@ -90,7 +90,10 @@ OtherWork between_checks(Gpu& gpu, Batch& batch, int records, const Enqueue& enq
   const std::size_t bytes = copy.size() * sizeof(SampleRecord);
   std::vector<OccupancyCheck> checks;
   const auto check = [&] {
-    checks.push_back(enqueue_check(gpu, gpu.records() + checks.size() * check_records));
+    // The halves of a batch only enqueue, so the host is ahead of the card after the first check.
+    const bool host_is_ahead = second_half && !checks.empty();
+    checks.push_back(
+        enqueue_check(gpu, gpu.records() + checks.size() * check_records, host_is_ahead));
   };
 
   gpu.memory().wait_for_wiping();
