@@ -56,7 +56,7 @@ __device__ __forceinline__ Link follow(Link link, const Hops& hops, Hop hop, Sam
     }
   }
   const u64 cycles = now_cycles() - began;
-  if (threadIdx.x == 0) record->cycles = cycles;
+  if (threadIdx.x % 32 == 0) record->cycles = cycles;
   return link;
 }
 

@@ -1,7 +1,7 @@
 // How far one sample follows a chain.
 #pragma once
 
-#include "measure/record.hpp"
+#include "kernels/scramble.hpp"
 
 namespace gpuprobe::kernels {
 
@@ -16,7 +16,7 @@ struct Hops {
   // For loads so quick that a tick would not hide behind one.
   static constexpr Hops on_chip(u32 warm, u32 timed) { return {warm, timed, 16 * unit}; }
 
-  [[nodiscard]] u32 total() const { return warm + timed; }
+  [[nodiscard]] GPUPROBE_HOST_DEVICE u32 total() const { return warm + timed; }
 
   [[nodiscard]] double cycles_each(const SampleRecord& record) const {
     return static_cast<double>(record.cycles) / timed;

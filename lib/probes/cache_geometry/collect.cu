@@ -109,9 +109,10 @@ Chain spaced_chain(const Plan& plan, std::size_t bytes, std::size_t spacing) {
 }
 
 void line_sizes(Gpu& gpu, const Plan& plan, const cuda::Buffer& buffer, Samples& samples) {
-  const auto latency = [&](const Chain& chain, Route route, u32 hops) {
+  const auto latency = [&](const Chain& chain, Route route) {
     Chase chase = kernels::prepare(gpu, buffer.data(), chain, route);
-    chase.hops.timed = hops;
+    chase.hops.timed = 512;
+    kernels::share_among_warps(chase, 16, 128);
     return kernels::sample(gpu, plan.options.sampling, chase);
   };
 
@@ -121,7 +122,7 @@ void line_sizes(Gpu& gpu, const Plan& plan, const cuda::Buffer& buffer, Samples&
     for (const std::size_t spacing : spacings) {
       Chain chain = spaced_chain(plan, bytes, spacing);
       if (route == Route::past_l1) chain.step = 0;  // DRAM is quicker in order than a plain miss
-      const Series series = latency(chain, route, 512);
+      const Series series = latency(chain, route);
       samples.add(name, spacing, series);
       if (misses(measure(series).value, measure(miss).value)) break;
     }
@@ -129,12 +130,12 @@ void line_sizes(Gpu& gpu, const Plan& plan, const cuda::Buffer& buffer, Samples&
 
   const Series l2_hit =
       latency(Chain::random(gpu.facts().l2_resident_bytes(), kernels::line_bytes, plan.seed),
-              Route::through_l1, 512);
+              Route::through_l1);
   samples.add(l1_miss, l2_hit);
   narrow_down(l1_by_spacing, plan.l1_overflow_bytes, Route::through_l1, l2_hit);
 
   const Series dram =
-      latency(Chain::random(buffer.size(), kernels::line_bytes, plan.seed), Route::past_l1, 512);
+      latency(Chain::random(buffer.size(), kernels::line_bytes, plan.seed), Route::past_l1);
   samples.add(l2_miss, dram);
   narrow_down(l2_by_spacing, plan.l2_overflow_bytes, Route::past_l1, dram);
 }

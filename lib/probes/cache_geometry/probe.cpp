@@ -15,8 +15,8 @@ void cache_geometry::describe(Entry& entry) {
   auto& probe = entry.make<CacheGeometryProbe>();
   entry.add("no-carve-outs", "", "Do not sweep L1's capacity against shared memory",
             set(probe.carve_outs, false));
-  entry.standard = {{30, CacheGeometryProbe{.carve_outs = false}}};
-  entry.full = {{120, CacheGeometryProbe{}}};
+  entry.standard = {{13, CacheGeometryProbe{.carve_outs = false}}};
+  entry.full = {{60, CacheGeometryProbe{}}};
 }
 
 }  // namespace gpuprobe

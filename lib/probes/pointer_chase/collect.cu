@@ -13,6 +13,8 @@ using kernels::Chain;
 using kernels::Chase;
 using kernels::Hops;
 
+constexpr std::size_t warm_tlb_bytes = gib;  // a larger chain is left to one warp
+
 // Isolates a shared-memory load. Links hold addresses: with indices, the shift and the add that
 // make an address would be timed too.
 __global__ void shared_kernel(Chain chain, Hops hops, SampleRecord* record) {
@@ -63,10 +65,12 @@ class GlobalCollector {
       : gpu_(gpu), plan_(plan), samples_(samples), buffer_(gpu.allocate(plan.footprints.back())) {}
 
   // Every `nth` SM of the spread. The median of many is far more precise than each needs to be.
-  void named_latency(const char* name, std::size_t bytes, std::size_t nth) {
+  // Each of the warps makes so many hops: more warps where loads differ more, and take longer.
+  void named_latency(const char* name, std::size_t bytes, std::size_t nth, u32 warps, u32 hops) {
     if (bytes > buffer_.size()) return;
     Chase chase = prepare(Chain::random(bytes, kernels::line_bytes, plan_.seed));
-    if (bytes > plan_.l1_footprint) chase.hops.timed = 512;
+    chase.hops.timed = hops;
+    if (bytes <= warm_tlb_bytes) kernels::share_among_warps(chase, warps, hops);
     Sampling each = plan_.options.sampling;
     each.precision *= 2;
     Sweep by_sm;
@@ -88,6 +92,9 @@ class GlobalCollector {
       for (const std::size_t bytes : footprints) {
         if (const std::optional<Chain> chain = plan_.chain(bytes, stride)) {
           Chase chase = prepare(*chain);
+          if (plan_.names_levels && stride == kernels::line_bytes && bytes <= warm_tlb_bytes) {
+            kernels::share_among_warps(chase, 8, 192);
+          }
           samples_.add(name, bytes, kernels::sample(gpu_, sampling, chase));
         }
       }
@@ -111,16 +118,17 @@ void collect_global(Gpu& gpu, const Plan& plan, Samples& samples) {
   GlobalCollector collector(gpu, plan, samples);
   if (plan.names_levels) {
     // These need no curve, so they come first in case time runs out.
-    collector.named_latency("l1.latency", plan.l1_footprint, plan.sms.size());
-    collector.named_latency("l2.latency", plan.l2_footprint, 1);
-    if (plan.reaches_dram) collector.named_latency("dram.latency", plan.footprints.back(), 2);
+    collector.named_latency("l1.latency", plan.l1_footprint, plan.sms.size(), 1, 1024);
+    collector.named_latency("l2.latency", plan.l2_footprint, 1, 1, 512);
+    const std::size_t largest = plan.footprints.back();
+    if (plan.reaches_dram) collector.named_latency("dram.latency", largest, 2, 8, 256);
   }
   for (const std::size_t stride : plan.options.strides) collector.sweep(stride);
   if (!plan.names_levels) return;
-  if (plan.options.refine) look_for_slices(gpu);
   if (const auto far = far_l2_footprint(plan, samples.sweep(sweep_name(kernels::line_bytes)))) {
-    collector.named_latency("l2.far_latency", *far, 2);
+    collector.named_latency("l2.far_latency", *far, 2, 4, 384);
   }
+  if (plan.options.refine) look_for_slices(gpu);
 }
 
 }  // namespace

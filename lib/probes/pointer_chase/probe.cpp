@@ -26,8 +26,8 @@ void pointer_chase::describe(Entry& entry) {
             set(probe.refine, false));
   entry.quick = {
       {1, PointerChaseProbe{.space = Space::shared, .max_bytes = 4 * kib}},
-      {30, PointerChaseProbe{.refine = false, .sampling = {3, 40, 0.015, quick_budget}}}};
-  entry.standard = {{3, PointerChaseProbe{.space = Space::shared}}, {100, PointerChaseProbe{}}};
+      {18, PointerChaseProbe{.refine = false, .sampling = {3, 40, 0.015, quick_budget}}}};
+  entry.standard = {{1, PointerChaseProbe{.space = Space::shared}}, {38, PointerChaseProbe{}}};
 }
 
 }  // namespace gpuprobe
