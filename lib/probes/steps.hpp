@@ -20,6 +20,12 @@ inline Sampling single_sample(const Sampling& sampling) {
   return {1, sampling.max_samples, 1, sampling.budget};
 }
 
+// The same rule, for a figure that may stop after so many samples if they agree.
+inline Sampling content_with(Sampling sampling, int min_samples) {
+  if (sampling.min_samples > min_samples) sampling.min_samples = min_samples;
+  return sampling;
+}
+
 // The same rule for a figure that is noisier by nature.
 inline Sampling no_finer_than(Sampling sampling, double precision) {
   if (sampling.precision < precision) sampling.precision = precision;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "kernels/stream.hpp"
 #include "probes/bandwidth/plan.hpp"
@@ -86,9 +87,16 @@ void collect_dram(Gpu& gpu, const Plan& plan, Samples& samples) {
 
 void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
   const bool room_for_l2 = plan.l2_tiles_per_block > 0;
+  const bool host = plan.options.host && plan.host_bytes > 0;
+  // Zeroed, so that its pages exist before the timing. That takes a virtual machine 10 ms.
+  std::future<std::vector<std::byte>> pageable;
+  if (host) {
+    pageable =
+        std::async(std::launch::async, [&plan] { return std::vector<std::byte>(plan.host_bytes); });
+  }
   if (plan.options.dram && plan.dram_bytes > 0) collect_dram(gpu, plan, samples);
   if (plan.options.caches && room_for_l2) collect_caches(gpu, plan, samples);
-  if (plan.options.host && plan.host_bytes > 0) collect_host_link(gpu, plan, samples);
+  if (host) collect_host_link(gpu, plan, pageable.get().data(), samples);
   samples.stopped = reason::out_of_memory;  // the one reason left for a figure that is missing
 }
 

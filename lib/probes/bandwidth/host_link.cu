@@ -220,39 +220,50 @@ void load_host_link() {
   cuda::load(link_kernel);
 }
 
-void collect_host_link(Gpu& gpu, const Plan& plan, Samples& samples) {
+void collect_host_link(Gpu& gpu, const Plan& plan, std::byte* pageable, Samples& samples) {
   // The host's memory and processor are shared with other work, so these are never as steady.
   Sampling steady = no_finer_than(plan.options.sampling, 0.03);
   steady.budget = std::max(steady.budget / 4, std::chrono::milliseconds{1});
-  Sampling rough = no_finer_than(steady, 0.1);
-  rough.min_samples = std::min(rough.min_samples, 3);
+  const Sampling rough = content_with(no_finer_than(steady, 0.1), 3);
 
   const cuda::Buffer buffer = gpu.allocate(plan.host_bytes);
   const Region device = kernels::fill(gpu, buffer);
+  std::optional<cuda::PinnedBuffer> pinning(std::in_place, device.bytes, gpu.device().ordinal,
+                                            gpu.stream());
+  std::byte* const pinned = pinning->data();
   // The figures that the host's processor paces are each taken twice, some time apart.
-  const auto pageable = [&] {
-    gpu.pacer().checkpoint();
-    std::vector<std::byte> host(device.bytes);  // zeroed, so its pages exist before the timing
-    out_and_back(gpu, rough, sample_pageable, device, host.data(), "host.pageable_", samples);
+  const auto smallest = [&] {
+    add_take(samples, "host.from_device_time", sample_smallest(gpu, rough, pinned, device.data));
+    add_take(samples, "host.to_device_time", sample_smallest(gpu, rough, device.data, pinned));
   };
-  const auto smallest = [&](std::byte* host) {
-    add_take(samples, "host.from_device_time", sample_smallest(gpu, rough, host, device.data));
-    add_take(samples, "host.to_device_time", sample_smallest(gpu, rough, device.data, host));
-  };
-  {
-    const cuda::PinnedBuffer pinned(device.bytes, gpu.device().ordinal, gpu.stream());
-    out_and_back(gpu, steady, sample_pinned, device, pinned.data(), "host.", samples);
-    smallest(pinned.data());
-    pageable();
-    smallest(pinned.data());
-    if (plan.options.extended) {
-      gpu.zero(pinned.data(), device.bytes);
-      out_and_back(gpu, steady, sample_by_sms, device, pinned.data(), "host.sm_", samples);
-      if (plan.room_for_duplex) collect_duplex(gpu, steady, device, pinned.data(), samples);
-      collect_far_node(gpu, steady, device, samples);
+  // The first copies in each direction are slower, until the processor's caches have settled.
+  const auto take_pageable = [&](void* to, const void* from, int untimed) {
+    for (int copy = 0; copy < untimed; ++copy) {
+      gpu.pacer().checkpoint();
+      enqueue_copy(gpu.stream(), to, from, device.bytes);
     }
+    return sample_pageable(gpu, content_with(rough, 2), to, from, device.bytes);
+  };
+
+  const Series first_out = take_pageable(pageable, device.data, 1);
+  out_and_back(gpu, steady, sample_pinned, device, pinned, "host.", samples);
+  smallest();
+  Series out = merge_takes(first_out, take_pageable(pageable, device.data, 0));
+  gpu.zero(device.data, device.bytes);
+  Series back = take_pageable(device.data, pageable, 3);
+  verify_crossing(gpu, device);
+  samples.add("host.pageable_from_device", std::move(out));
+  samples.add("host.pageable_to_device", std::move(back));
+  smallest();
+  if (plan.options.extended) {
+    gpu.zero(pinned, device.bytes);
+    out_and_back(gpu, steady, sample_by_sms, device, pinned, "host.sm_", samples);
+    if (plan.room_for_duplex) collect_duplex(gpu, steady, device, pinned, samples);
+    collect_far_node(gpu, steady, device, samples);
   }
-  pageable();
+  pinning.reset();
+  add_take(samples, "host.pageable_to_device",
+           take_pageable(device.data, pageable, plan.options.extended ? 3 : 0));
 }
 
 }  // namespace gpuprobe::bandwidth

@@ -36,7 +36,7 @@ struct Plan {
 void load(const Gpu& gpu);
 void load_host_link();
 void collect_caches(Gpu& gpu, const Plan& plan, Samples& samples);
-void collect_host_link(Gpu& gpu, const Plan& plan, Samples& samples);
+void collect_host_link(Gpu& gpu, const Plan& plan, std::byte* pageable, Samples& samples);
 
 Plan plan(const BandwidthProbe& options, const Facts& facts);
 void collect(Gpu& gpu, const Plan& plan, Samples& samples);

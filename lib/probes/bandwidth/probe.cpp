@@ -20,10 +20,13 @@ void bandwidth::describe(Entry& entry) {
   entry.add("extended", "", "Add L2 lines that SMs share, and duplex, kernel and far-node copies",
             set(probe.extended, true));
   entry.quick = {
-      {15,
+      {10,
        BandwidthProbe{.caches = false, .host = false, .sampling = {5, 40, 0.01, quick_budget}}}};
-  entry.standard = {{100, BandwidthProbe{}}};
-  entry.full = {{170, BandwidthProbe{.extended = true}}};
+  // The caches' samples agree so closely that a few are enough.
+  BandwidthProbe caches{.dram = false, .host = false};
+  caches.sampling.min_samples = 3;
+  entry.standard = {{7, caches}, {60, BandwidthProbe{.caches = false}}};
+  entry.full = {{140, BandwidthProbe{.extended = true}}};
 }
 
 }  // namespace gpuprobe

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 
 #include "cuda/launch.cuh"
 #include "measure/by_sm.hpp"
@@ -21,7 +22,10 @@ class Job {
     work_ = work_for(pass_ns);
     work_.rounds = std::min(work_.rounds, most_rounds);
     tolerated_gap_ns_ = std::max(interruption_ns, static_cast<u64>(4 * pass_ns));
-    checksum_ = kernel.checksum(work_.passes()) * summed_threads;
+    // This takes the host about as long as the samples take the card.
+    checksum_ = std::async(std::launch::async, [=, passes = work_.passes()]() -> u32 {
+      return kernel.checksum(passes) * summed_threads;
+    });
   }
 
   void launch(SampleRecord* record, BlockTime* times = nullptr) const {
@@ -29,7 +33,7 @@ class Job {
   }
 
   void prove(const SampleRecord& record) const {
-    verify(static_cast<u32>(record.proof) == checksum_, "the arithmetic's checksum");
+    verify(static_cast<u32>(record.proof) == checksum_.get(), "the arithmetic's checksum");
   }
 
   [[nodiscard]] u64 tolerated_gap_ns() const { return tolerated_gap_ns_; }
@@ -76,7 +80,7 @@ class Job {
   cuda::Shape shape_;
   Work work_;
   u64 tolerated_gap_ns_ = 0;
-  u32 checksum_ = 0;
+  std::shared_future<u32> checksum_;
 };
 
 // One block for each SM. It asks for half of an SM's shared memory, so that no SM takes two.
@@ -97,7 +101,7 @@ Series sample_latency(Gpu& gpu, const Plan& plan, Arithmetic kind) {
 }
 
 void sample_each_sm(Gpu& gpu, const Plan& plan, const Job& job, Samples& samples) {
-  constexpr int launches = 5;
+  const int launches = std::clamp(plan.sampling.min_samples, 3, 5);
   const auto sms = static_cast<std::size_t>(gpu.device().sm_count);
   std::vector<BlockTime> times(launches * sms);
   const cuda::Buffer buffer = gpu.allocate(times.size() * sizeof(BlockTime));

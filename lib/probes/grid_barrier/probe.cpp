@@ -36,7 +36,7 @@ void grid_barrier::describe(Entry& entry) {
             store(probe.iterations, parse_count));
   GridBarrierProbe brief{.iterations = 96};
   brief.sampling.min_samples = 3;
-  entry.standard = {{45, brief}};
+  entry.standard = {{28, brief}};
   entry.full = {{300, GridBarrierProbe{.block_sizes = {128, 256, 1024}}}};
 }
 

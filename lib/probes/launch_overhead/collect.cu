@@ -32,11 +32,20 @@ class Launcher {
   Launcher(Gpu& gpu, const Plan& plan)
       : gpu_(gpu), options_(plan.options), counter_(gpu.allocate(sizeof(u32))) {}
 
-  Series in_stream(const cuda::Shape& shape, u32 cycles, const Sampling& sampling) {
+  Series in_stream(const cuda::Shape& shape) {
+    return time(options_.sampling, options_.launches,
+                [&] { return enqueue(shape, 0, options_.launches); });
+  }
+
+  // The break-even rests on the sweep's first point, and on those that the card paces, which are
+  // steady. So all but the first can be brief.
+  Series of_length(u32 cycles) {
+    if (cycles == 0) return in_stream({});
     // Long kernels get fewer launches, so that budgets and cancelling still act soon.
     constexpr u32 most_cycles = 20'000'000;
-    const int launches = std::min<u32>(options_.launches, most_cycles / std::max(cycles, 1U));
-    return time(sampling, launches, [&] { return enqueue(shape, cycles, launches); });
+    const int launches = std::min<u32>((options_.launches + 1) / 2, most_cycles / cycles);
+    return time(content_with(no_finer_than(options_.sampling, 0.1), 3), launches,
+                [&] { return enqueue({}, cycles, launches); });
   }
 
   Series round_trips() {
@@ -112,28 +121,25 @@ void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
     samples.skipped["launch.graph_pdl"] = reason::unsupported;
   }
   if (!plan.cooperative) samples.skipped["launch.cooperative"] = reason::unsupported;
-  const Sampling& sampling = plan.options.sampling;
   Launcher launcher(gpu, plan);
-  samples.add("launch.stream", launcher.in_stream({}, 0, sampling));
+  samples.add("launch.stream", launcher.in_stream({}));
   samples.add("launch.round_trip", launcher.round_trips());
   samples.add("launch.graph", launcher.in_graph({}));
   if (plan.pdl) {
     cuda::Shape overlapping;
     overlapping.overlaps_previous = true;
     samples.add("launch.graph_pdl", launcher.in_graph(overlapping));
-    samples.add("launch.stream_pdl", launcher.in_stream(overlapping, 0, sampling));
+    samples.add("launch.stream_pdl", launcher.in_stream(overlapping));
   }
   if (plan.cooperative) {
     cuda::Shape cooperative;
     cooperative.cooperative = true;
-    samples.add("launch.cooperative", launcher.in_stream(cooperative, 0, sampling));
+    samples.add("launch.cooperative", launcher.in_stream(cooperative));
   }
   if (!plan.options.sweep) return;
 
-  Sampling fewer = sampling;
-  fewer.min_samples = std::min(sampling.min_samples, 3);
   while (const std::optional<int> cycles = next_length(plan, samples.sweep(sweep))) {
-    samples.add(sweep, *cycles, launcher.in_stream({}, *cycles, *cycles == 0 ? sampling : fewer));
+    samples.add(sweep, *cycles, launcher.of_length(*cycles));
     if (gpu.judge().last_figure_contended())
       break;  // each launch would wait for one of the other stream's
   }

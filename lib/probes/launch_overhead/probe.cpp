@@ -19,9 +19,12 @@ void launch_overhead::describe(Entry& entry) {
             store(probe.sweep_step, parse_count));
   entry.add("sweep-cycles", "CYCLES", "Where the sweep ends, if it has passed the knee by then",
             store(probe.sweep_cycles, parse_count));
-  entry.quick = {{20, LaunchOverheadProbe{
+  entry.quick = {{13, LaunchOverheadProbe{
                           .launches = 64, .sweep = false, .sampling = {5, 20, 0.1, quick_budget}}}};
-  entry.standard = {{60, LaunchOverheadProbe{}}};
+  LaunchOverheadProbe brief;
+  brief.sampling.min_samples = 5;
+  entry.standard = {{30, brief}};
+  entry.full = {{35, LaunchOverheadProbe{}}};
 }
 
 }  // namespace gpuprobe
