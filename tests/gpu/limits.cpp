@@ -1,6 +1,8 @@
 // Limits of memory and time, and wrong options.
 #include <gpuprobe/gpuprobe.h>
 
+#include <thread>
+
 #include "gpu/gpu_test.hpp"
 #include "gpu/memory.hpp"
 
@@ -65,11 +67,15 @@ TEST_CASE("a workspace is all that is touched", "[limits]") {
 TEST_CASE("with nearly all memory taken a profile ends and says what it lacks", "[limits]") {
   Session& gpu = shared_session();
   const std::size_t left = GENERATE(8 * mib, 200 * mib);
-  const DeviceMemory taken(free_memory() - left);
+  const std::size_t bytes = free_memory() - left;
+  std::optional<DeviceMemory> taken(bytes);
   const Report report = profile(gpu);
   check_accounted_for(report, reason::out_of_memory);
   CHECK(report.metrics.contains("l1.latency") == (left == 200 * mib));
   CHECK(BandwidthProbe::scan(gpu).map.verdict == MemoryVerdict::inconclusive);
+  // The driver wipes it at 400 GB/s or more, and the next test would rightly find the card busy.
+  taken.reset();
+  std::this_thread::sleep_for(std::chrono::nanoseconds{bytes / 400});
 }
 
 TEST_CASE("a profile that is cut short keeps what it has", "[limits]") {
