@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 #include <span>
-#include <tuple>
 
 #include "limits/occupancy.hpp"
 #include "trace/dataflow.hpp"
@@ -20,7 +19,7 @@ double ratio_of(auto part, auto whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
 }
 
-// The ranges that cannot be told apart: one operator at one line and shape.
+// The ranges of one identity.
 struct Place {
   const Range* range = nullptr;
   double passes = 0;
@@ -28,13 +27,6 @@ struct Place {
   std::map<Index, Cell> launches;  // the sums of each
   std::map<Index, std::size_t> rows;
 };
-
-auto place_key(const Range& range) {
-  const KernelWork work = range.work.value_or(KernelWork());
-  return std::tuple(range.name, range.source, range.shape, range.kind, range.work.has_value(),
-                    work.bytes_read, work.bytes_written, work.scattered.bytes_read,
-                    work.scattered.bytes_written, work.operations, work.arithmetic);
-}
 
 std::string dimensions(const std::array<int, 3>& sizes) {
   std::string text = std::to_string(sizes[0]);
@@ -157,13 +149,13 @@ void add_rows_and_timeline(TraceResult& trace, const Recording& recording, const
   Dataflow flow = follow_data(recording.ranges, runs, device.l2_bytes);
   trace.chains = std::move(flow.chains);
 
-  std::map<decltype(place_key({})), Place> places;
+  std::map<decltype(identity_of({})), Place> places;
   std::vector<Place*> place_of(recording.ranges.size());
   for (const Cell& cell : card.cells) {
     Place*& place = place_of[cell.range];
     if (place == nullptr) {
       const auto count = static_cast<double>(std::max<std::uint64_t>(passes[cell.range], 1));
-      place = &places[place_key(recording.ranges[cell.range])];
+      place = &places[identity_of(recording.ranges[cell.range])];
       place->range = &recording.ranges[cell.range];
       place->passes += count;
       place->cached += count * flow.cached_share[cell.range];

@@ -12,12 +12,6 @@ namespace gpuprobe {
 namespace tracing {
 namespace {
 
-auto identity_of(const Range& range) {
-  const KernelWork work = range.work.value_or(KernelWork());
-  return std::tuple(range.name, range.source, range.shape, range.kind, range.work.has_value(),
-                    work.bytes_read, work.bytes_written, work.operations, work.arithmetic);
-}
-
 struct RangeTable {
   std::mutex mutex;
   std::atomic<unsigned> trace = 0;  // its number, or 0 between traces

@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace gpuprobe::tracing {
@@ -53,6 +54,17 @@ struct Range : RangeDescription {
   Index first_node = 0;
   Index end_node = 0;
 };
+
+// Ranges that agree in this cannot be told apart: one operator at one line and shape, with the same
+// work in all that its attainable time rests on.
+inline auto identity_of(const Range& range) {
+  const KernelWork work = range.work.value_or(KernelWork());
+  const ScatteredAccess& apart = work.scattered;
+  return std::tuple(range.name, range.source, range.shape, range.kind, range.work.has_value(),
+                    work.bytes_read, work.bytes_written, work.footprint, work.operations,
+                    work.arithmetic, work.clock_mhz, apart.bytes_read, apart.bytes_written,
+                    apart.element_bytes, apart.stride, apart.span);
+}
 
 // What the counters give. The sampled ones come first.
 enum Counter : std::size_t {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "support/catch.hpp"
+#include "trace/analyse.hpp"
 
 using namespace gpuprobe;
 using namespace gpuprobe::tracing;
@@ -38,6 +39,36 @@ TEST_CASE("the innermost range of a thread counts, unless one around it has work
   }
   CHECK(recording.ranges.size() == 3);
   stop_ranges();
+}
+
+TEST_CASE("ranges that differ only in their work each keep their own") {
+  const std::vector<KernelWork> works = {{.bytes_read = 64},
+                                         {.bytes_read = 64, .footprint = 32},
+                                         {.bytes_read = 64, .scattered = {8}},
+                                         {.bytes_read = 64, .scattered = {16}},
+                                         {.bytes_read = 64, .scattered = {16, 4}},
+                                         {.bytes_read = 64, .scattered = {16, 4, 2}}};
+  Recording recording{.launches = {{}}};
+  start_ranges();
+  for (const KernelWork& work : works) {
+    const TraceRange range({"gather", work});
+    HostCall call;
+    place_call(call);
+    const Time start = 100 * Time{call.range};
+    recording.spans.push_back({.start = start, .end = start + 50, .range = call.range});
+  }
+  take_ranges(recording);
+  stop_ranges();
+  Tally tally;
+  tally.take(recording, 0);
+  const TraceResult trace = analyse(recording, tally.cards().at(0), DeviceInfo());
+  REQUIRE(trace.rows.size() == works.size());
+  for (std::size_t i = 0; i < works.size(); ++i) {
+    const KernelWork& kept = trace.rows.at(trace.timeline.at(i).row).work.value();
+    CHECK(kept.footprint == works[i].footprint);
+    CHECK(kept.scattered.bytes_read == works[i].scattered.bytes_read);
+    CHECK(kept.scattered.element_bytes == works[i].scattered.element_bytes);
+  }
 }
 
 TEST_CASE("a range can be described as it ends") {
