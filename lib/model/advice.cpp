@@ -4,6 +4,7 @@
 #include <map>
 #include <string_view>
 
+#include "limits/kernel_work.hpp"
 #include "limits/rates.hpp"
 #include "report/trace_rows.hpp"
 #include "support/text.hpp"
@@ -56,8 +57,7 @@ class RowDoctor {
     if (!slower_by(kind_ == "attention" ? 4 : 2.5) || kind_ == "scattered") return std::nullopt;
     return Diagnosis{advice::far_from_attainable,
                      "takes " + text::number(time_ / *row_.attainable_microseconds, 2) +
-                         " times as long as its work needs; check its strides, alignment and "
-                         "types, or take the full counters",
+                         " times as long as its work needs; " + likeliest_cure(),
                      gain_to_attainable()};
   }
 
@@ -71,6 +71,20 @@ class RowDoctor {
 
   [[nodiscard]] double gain_to_attainable() const {
     return time_ - row_.attainable_microseconds.value_or(time_) / usual_efficiency;
+  }
+
+  [[nodiscard]] std::string likeliest_cure() const {
+    const std::string unit = word_in(row_, "busiest_unit");
+    // The widest loads take 16 sectors when they are coalesced.
+    if (figure("sectors_per_load") > 20)
+      return "coalesce its loads, which take " + whole(figure("sectors_per_load")) +
+             " sectors each";
+    if (unit == "sm" && figure("busiest_share") > 0.6 && !is_product()) {
+      return "cut its instructions, which keep the SMs " +
+             text::percent(figure("busiest_share"), 0) + " busy";
+    }
+    return std::string("check its strides, alignment and types") +
+           (unit.empty() ? ", or take the full counters" : "");
   }
 
   // Products fill an SM with few warps and many registers on purpose.
@@ -168,7 +182,12 @@ class RowDoctor {
   [[nodiscard]] std::optional<Diagnosis> excess_traffic() const {
     if (!slower_by(1.5) || kind_ == "scattered" || row_.bound == Bound::arithmetic)
       return std::nullopt;
-    const auto needed = static_cast<double>(row_.work->bytes_read + row_.work->bytes_written);
+    const KernelWork work = work_of_one_pass(row_);
+    const auto apart =
+        static_cast<double>(work.scattered.bytes_read + work.scattered.bytes_written);
+    const double needed =
+        figure("passes") * (static_cast<double>(work.bytes_read + work.bytes_written) +
+                            touched_bytes(work.scattered, apart, sector_bytes));
     const double left_over = figure("calls") * static_cast<double>(device_.l2_bytes);
     const double moved =
         figure("dram_bytes_read") + std::max(figure("dram_bytes_written") - left_over, 0.0);

@@ -45,9 +45,11 @@ void add_attainable_time(KernelResult& row, const CardPaces& card) {
 std::optional<Pace> CardPaces::of(const KernelWork& work, double cached_share, double took) const {
   const std::optional<Pace> steady = kernel(work, Cache::steady);
   const std::optional<Pace> warm = kernel(work, Cache::warm);
-  if (!steady || !warm) return steady;
-  const double least = std::min(warm->microseconds, steady->microseconds);
-  const double likely = std::lerp(steady->microseconds, least, cached_share);
+  const std::optional<Pace> cold = kernel(work, Cache::cold);
+  if (!steady || !warm || !cold) return steady;
+  const double cached = std::min(warm->microseconds, steady->microseconds);
+  const double likely = std::lerp(steady->microseconds, cached, cached_share);
+  const double least = std::min(cached, cold->microseconds);
   return Pace{std::max(least, std::min(likely, took)), (cached_share > 0.5 ? warm : steady)->bound};
 }
 

@@ -13,13 +13,14 @@ struct Pace {
 
 // What a trace is held against.
 struct CardPaces {
-  // Of the best kernel for that work, in the state `steady` or `warm`. Absent if unknown.
+  // Of the best kernel for that work, in that state. Absent if unknown.
   std::function<std::optional<Pace>(const KernelWork&, Cache)> kernel;
   // GB/s from or to pinned memory. Absent if unknown.
   std::function<std::optional<double>(bool to_device)> host_link;
 
   // With that share of the data in L2. Since that share is an estimate, a kernel that took less
-  // shows that more was there, as far as all of it.
+  // shows that more was there, as far as all of it, or that it found room there to leave its
+  // writes.
   [[nodiscard]] std::optional<Pace> of(const KernelWork& work, double cached_share,
                                        double took) const;
 };
