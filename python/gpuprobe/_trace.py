@@ -17,12 +17,8 @@ from ._torch_watch import Watch, refuse_beside_profiler
 
 Counters = Union[bool, Literal["full"], None]
 
-_COLUMNS = (
-    "name", "operator", "source", "calls", "microseconds", "bytes_read", "bytes_written", "operations",
-    "attainable_microseconds", "recoverable_microseconds", "bound", "dram_bytes_read", "dram_bytes_written",
-    "tensor_share", "arithmetic", "shape", "grid", "block",
-)  # fmt: skip
 _NOT_COLUMNS = ("parameters", "work", "cache", "sustained", "values", "skipped")
+_OF_PROGRAMS = ("process", "rank", "device")
 _ENDINGS = {".chrome.json": "chrome", ".json": "json", ".csv": "csv", ".html": "html", ".txt": "table"}
 
 
@@ -70,7 +66,8 @@ class Trace(ResultWithReport):
     def rows(self) -> list[dict[str, Any]]:
         """One for each kernel, copy or fill at one place and shape, with the most to gain first."""
         rows = [_row(record) for record in self._data["trace"]["rows"]]
-        unknown = dict.fromkeys([*_COLUMNS, *(key for row in rows for key in row)])
+        columns = self.to_text("csv").partition("\n")[0].split(",")
+        unknown = dict.fromkeys(name for name in columns if name not in _OF_PROGRAMS)
         return [unknown | row for row in rows]
 
     def save(self, path: Path) -> None:
@@ -199,7 +196,7 @@ def trace(
     Without a function it gives a `with` block, which runs once.
 
     counters   None or True: DRAM traffic and the tensor cores' share, where the driver allows them.
-               False: none. "full": also stalls and the busiest unit, in a dozen more calls.
+               False: none. "full": also stalls and the busiest unit, in up to nine more calls.
     operators  Whether to watch PyTorch's operators for each kernel's source and work. That slows
                the host in a `with` block, whose wall and idle times are then too long.
     """
