@@ -6,6 +6,7 @@ Usage: against_ncu.py. It runs itself under ncu, with the word "step" or "kernel
 from __future__ import annotations
 
 import csv
+import statistics
 import subprocess
 import sys
 
@@ -36,9 +37,11 @@ def under_ncu(step: Step) -> None:
 
 def ours(what: str, step: Step) -> gpuprobe.Trace:
     traces = []
-    for _ in range(2):
-        took = milliseconds(lambda: traces.append(gpuprobe.trace(step, counters=what == "step" or "full")))
-    print(f"gpuprobe, one {what}: {took:.0f} ms")
+    took = [
+        milliseconds(lambda: traces.append(gpuprobe.trace(step, counters=what == "step" or "full")))
+        for _ in range(4)
+    ]
+    print(f"gpuprobe, one {what}: {statistics.median(took[1:]):.0f} ms, and {took[0]:.0f} the first time")
     return traces[-1]
 
 
@@ -54,10 +57,29 @@ def compare_bytes(trace: gpuprobe.Trace, output: str) -> None:
             print(f"{row['operator']:44} reads {row['dram_bytes_read'] / bytes_read:7.1%} of ncu's bytes")
 
 
+def against_true_sizes() -> None:
+    """Each negation reads what no cache holds, between a kernel that hardly reads and one that does."""
+    sizes = [size << 20 for size in (64, 96, 128, 256)]
+    arrays = [torch.randn(size // 4, device="cuda") for size in sizes]
+    other, small = torch.randn(1 << 26, device="cuda"), torch.randn(1024, 1024, device="cuda")
+
+    def step() -> None:
+        for each in arrays:
+            other.sum()
+            small @ small
+            each.neg()
+
+    for row in gpuprobe.trace(step).rows():
+        if row["operator"] == "aten.neg" and row["dram_bytes_read"]:
+            share = row["dram_bytes_read"] / row["bytes_read"]
+            print(f"A kernel of {row['microseconds']:3.0f} us reads {share:7.1%} of its size")
+
+
 if __name__ == "__main__":
     if sys.argv[1:]:
         under_ncu(make(sys.argv[1]))
         sys.exit()
+    against_true_sizes()
     for what, options in OPTIONS.items():
         trace = ours(what, make(what))
         command = [*NCU, *options, sys.executable, __file__, what]

@@ -37,9 +37,13 @@ def by_torch_profiler(step: Step) -> list[float]:
 
 
 def measure_model(name: str, step: Step) -> None:
-    traces = [gpuprobe.trace(step, counters=False)]
-    plain = milliseconds(lambda: traces.append(gpuprobe.trace(step, counters=False)))
-    trace, theirs = traces[1], by_torch_profiler(step)
+    # Heavy work lowers the clock, so single runs differ by several percent. The two take turns.
+    traces, answers, profiles = [gpuprobe.trace(step, counters=False)], [], []
+    for _ in range(3):
+        answers.append(milliseconds(lambda: traces.append(gpuprobe.trace(step, counters=False))))
+        profiles.append(by_torch_profiler(step))
+    trace = sorted(traces[1:], key=lambda each: each.busy_microseconds)[1]
+    theirs, plain = sorted(profiles, key=sum)[1], statistics.median(answers)
     rows = trace.rows()
     total = sum(row["microseconds"] for row in rows)
     known = [row for row in rows if row["attainable_microseconds"] is not None]

@@ -1,6 +1,7 @@
 // What runs inside a program under `gpuprobe trace`. CUDA and NVTX load the shared library, since
 // the environment names it, and call these two functions. A thread of ours then keeps the process's
 // reports in the command's folder up to date, so that a crash loses little.
+#include <fmt/chrono.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
+#include <future>
 #include <gpuprobe/report_io.hpp>
 #include <gpuprobe/trace.hpp>
 #include <thread>
@@ -19,6 +21,7 @@
 #include "support/file.hpp"
 #include "support/launcher.hpp"
 #include "trace/analyse.hpp"
+#include "trace/bursts.hpp"
 #include "trace/nvtx.hpp"
 #include "trace/recorder.hpp"
 
@@ -27,27 +30,59 @@ namespace {
 
 constexpr Time one_millisecond = 1'000'000;
 
+// To the microsecond, so that the processes of one card can be laid side by side.
+std::string utc_text(Time time) {
+  const std::time_t seconds = time / (1000 * one_millisecond);
+  return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(seconds), time / 1000 % 1'000'000);
+}
+
+void end_at_exit();
+void before_any_launch();
+
+// Exit handlers run last to first, and ours must come before those of all that we start or load.
+void end_first_at_exit() {
+  static_cast<void>(std::atexit(end_at_exit));
+}
+
 class TracedProcess {
  public:
-  TracedProcess(std::string path, Time from)
+  TracedProcess(std::string path, Time from, bool counters)
       : path_(std::move(path)),
+        from_(from),
+        counters_(counters),
         tally_(from),
-        recorder_([this](Recording& recording) { tally_.take(recording, window); }, false) {
+        recorder_(
+            [this](Recording& recording) {
+              bursts_.attach_to(recording);
+              tally_.take(recording, window);
+            },
+            false, counters ? before_any_launch : nullptr) {
     sem_init(&asked_to_end_, 0, 0);
   }
 
+  void before_launch() {
+    if (now() >= from_) bursts_.before_launch();
+  }
+
   // The thread's whole life.
-  void keep_reports(void (*once_started)()) noexcept {
+  void keep_reports() noexcept {
+    std::future<void> sampling;
     try {
       devices_ = list_devices();
-      once_started();
+      end_first_at_exit();
+      if (counters_)
+        sampling =
+            std::async(std::launch::async, [&] { bursts_.run(devices_, end_first_at_exit); });
       for (Time cost = 0; !wait_for_end(std::max(50 * one_millisecond, 20 * cost));) {
         const Time began = now();
         write_reports(false);
         cost = now() - began;
       }
+      bursts_.end();
+      if (sampling.valid()) sampling.wait();
       write_reports(true);
     } catch (const std::exception& error) {
+      bursts_.end();
       leave_error(path_, error);
     }
     ended_ = true;
@@ -84,13 +119,20 @@ class TracedProcess {
       tally = tally_;
     });
     if (!changed) return;
+    bursts_.attach_to(rest);
     tally.take(rest, 0);
     std::string text;
     for (const auto& [ordinal, card] : tally.cards()) {
       Report report{.device = devices_.at(ordinal), .environment = environment_};
+      report.environment.time = utc_text(card.first);
       TraceResult trace = analyse(rest, card, report.device);
       trace.process = program_invocation_short_name + (" " + std::to_string(process_));
       trace.rank = launcher_rank();
+      const auto counted = [](const KernelResult& row) {
+        return row.figures.contains("counted_share");
+      };
+      if (counters_ && std::ranges::none_of(trace.rows, counted))
+        trace.notes.push_back(no_counters_note(bursts_.why_none()));
       if (!last) {
         flag_trace(trace, flag::cut_short,
                    "The process was killed, left through _exit() or is still running, so its last "
@@ -107,9 +149,12 @@ class TracedProcess {
   }
 
   const std::string path_;
+  const Time from_;
+  const bool counters_;
   const pid_t process_ = getpid();
   const Environment environment_ = here_and_now();
   std::vector<DeviceInfo> devices_;
+  SampleBursts bursts_;
   Tally tally_;
   Recorder recorder_;
   Time latest_ = 0;
@@ -118,6 +163,10 @@ class TracedProcess {
 };
 
 TracedProcess* traced_process = nullptr;  // never destroyed
+
+void before_any_launch() {
+  if (traced_process != nullptr) traced_process->before_launch();
+}
 
 void end_at_exit() {
   traced_process->end(20'000);
@@ -145,22 +194,21 @@ void trace_this_process() {
   // NOLINTBEGIN(concurrency-mt-unsafe)
   const char* folder = std::getenv(trace_folder_variable);
   const char* from = std::getenv(trace_from_variable);
+  const bool counters = std::getenv(trace_counters_variable) != nullptr;
   // NOLINTEND(concurrency-mt-unsafe)
   if (folder == nullptr || traced_process != nullptr) return;
   const std::string path = folder + ("/" + std::to_string(now()) + "-" + std::to_string(getpid()));
   try {
-    traced_process = new TracedProcess(path, from != nullptr ? std::strtoll(from, nullptr, 10) : 0);
+    traced_process =
+        new TracedProcess(path, from != nullptr ? std::strtoll(from, nullptr, 10) : 0, counters);
     // The program's signals must not come to our thread.
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    // Exit handlers run last to first, and ours must come before those of what the thread starts.
-    std::thread([] {
-      traced_process->keep_reports([] { static_cast<void>(std::atexit(end_at_exit)); });
-    }).detach();
+    std::thread([] { traced_process->keep_reports(); }).detach();
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    static_cast<void>(std::atexit(end_at_exit));
+    end_first_at_exit();
     catch_fatal_signals();
   } catch (const std::exception& error) {
     TracedProcess::leave_error(path, error);

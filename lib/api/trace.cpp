@@ -90,7 +90,10 @@ TraceResult TraceProbe::run(Session& session, const KernelCall& step) const {
 }
 
 struct Tracer::Running {
-  Running(Session& on, const TraceProbe& options) : session(on), collector(on, options) {}
+  static constexpr tracing::Time sampled_length = 100'000'000;
+
+  Running(Session& on, const TraceProbe& options)
+      : session(on), collector(on, options, sampled_length) {}
 
   Session& session;
   tracing::Collector collector;
@@ -99,9 +102,8 @@ struct Tracer::Running {
 Tracer::Tracer(Session& session, const TraceProbe& options) {
   require(options.counters == Counters::none || options.counters == Counters::sampled,
           "the full counters need many runs, so they take a function and not a block");
-  constexpr tracing::Time sampled_length = 100'000'000;
   running_ = std::make_unique<Running>(session, options);
-  running_->collector.begin(sampled_length);
+  running_->collector.begin();
 }
 
 Tracer::~Tracer() = default;

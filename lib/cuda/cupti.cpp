@@ -101,6 +101,9 @@ void Library::fail(const char* name, Status status) const {
     throw Error(ErrorCode::no_tracing,
                 "the driver keeps the card's counters for administrators (ERR_NVGPUCTRPERM)");
   }
+  if (status == busy)
+    throw Error(ErrorCode::no_tracing,
+                "another tool holds the card's counters, such as Nsight or DCGM");
   const char* cause = "an unknown error";
   attempt("cuptiGetResultString", status, &cause);
   throw Error(ErrorCode::no_tracing, find(name) == nullptr

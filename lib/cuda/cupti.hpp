@@ -10,6 +10,7 @@
 namespace gpuprobe::cupti {
 
 using Status = int;
+inline constexpr Status busy = 26;
 inline constexpr Status no_rights = 35;
 inline constexpr Status another_subscriber = 39;
 inline constexpr Status no_rights_in_guest = 40;

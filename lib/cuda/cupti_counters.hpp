@@ -1,4 +1,4 @@
-// The parameters of CUPTI's functions for hardware counters, from CUDA 12.6. Each begins with its
+// The parameters of CUPTI's functions for hardware counters, from CUDA 12.8. Each begins with its
 // own size, up to the end of its last field. See cupti.hpp.
 #pragma once
 
@@ -29,7 +29,7 @@ struct SamplingConfig {
   std::size_t config_size = 0;
   const std::uint8_t* config = nullptr;
   std::size_t buffer_bytes = 0;
-  std::uint64_t interval_ns = 0;
+  std::uint64_t interval = 0;  // in nanoseconds, or in cycles of the system clock
   int by_time = 1;
   int keep_latest = 0;
 };

@@ -29,4 +29,7 @@ double recoverable_microseconds(const TraceResult& trace);
 // A sentence on the rank that the others wait for. Empty unless there are several ranks.
 std::string waited_for(const std::vector<Report>& reports);
 
+// What the counters say of a row: "DRAM 2900 GB/s, tensor cores 0%". Empty if it has none.
+std::string counter_words(const KernelResult& row);
+
 }  // namespace gpuprobe

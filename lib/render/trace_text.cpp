@@ -51,6 +51,10 @@ std::string first_rows(const TraceResult& trace) {
     out += trace_line(row_title(row), word_in(row, "source"),
                       {text::short_number(number_in(row, "calls").value_or(0)),
                        duration_text(microseconds_in(row)), gain ? duration_text(*gain) : "?"});
+    // Those that are sampled by default would double the table, where the gain says more.
+    const bool telling = !gain || number_in(row, "busiest_share");
+    if (const std::string counted = counter_words(row); telling && !counted.empty())
+      out += text::wrap(counted, "  ", 2);
   }
   if (rows.size() > most)
     out += trace_line(std::to_string(rows.size() - most) + " more rows", "",

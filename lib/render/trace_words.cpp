@@ -1,10 +1,12 @@
 // What the table and the page of a trace both say.
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "render/trace.hpp"
 #include "render/words.hpp"
 #include "report/trace_rows.hpp"
+#include "support/text.hpp"
 
 namespace gpuprobe {
 
@@ -37,6 +39,23 @@ std::vector<std::pair<std::string, double>> idle_by_cause(const TraceResult& tra
   std::vector<std::pair<std::string, double>> causes(sums.begin(), sums.end());
   std::ranges::stable_sort(causes, std::greater(), &std::pair<std::string, double>::second);
   return causes;
+}
+
+std::string counter_words(const KernelResult& row) {
+  std::vector<std::string> parts;
+  if (const auto read = number_in(row, "dram_bytes_read"); read && microseconds_in(row) > 0) {
+    const double moved = *read + number_in(row, "dram_bytes_written").value_or(0);
+    parts.push_back("DRAM " + text::short_number(std::round(moved / microseconds_in(row) / 1e3)) +
+                    " GB/s");
+  }
+  const auto add = [&](const std::string& words, const char* figure) {
+    if (const auto share = number_in(row, figure))
+      parts.push_back(words + " " + text::percent(*share, 0));
+  };
+  add("tensor cores", "tensor_share");
+  add("busiest " + word_in(row, "busiest_unit"), "busiest_share");
+  add("stall " + word_in(row, "stall"), "stall_share");
+  return text::join(parts, ", ");
 }
 
 double share_with_attainable(const TraceResult& trace) {

@@ -53,6 +53,8 @@ constexpr auto figure_table = [] {
        "By the counters: how much of its time the tensor cores were busy"},
       {"issue_share", number, "Issue share", "fraction", higher,
        "By the counters: the instructions that it issued, of all that the SMs could"},
+      {"counted_share", number, "Counted", "fraction", neither,
+       "In a trace: how many of its calls had counters, which stand for all"},
       {"blocks", number, "Blocks", "count", neither, "In a trace: the blocks of one launch"},
       {"waves", number, "Waves", "count", neither,
        "In a trace: its blocks over those that the card holds at once"},

@@ -9,9 +9,11 @@
 
 namespace gpuprobe {
 
-// Set by `gpuprobe trace`: where to leave reports, and the nanosecond of the epoch to trace from.
+// Set by `gpuprobe trace`: where to leave reports, the nanosecond of the epoch to trace from, and
+// whether to take counters.
 inline constexpr const char* trace_folder_variable = "GPUPROBE_TRACE_FOLDER";
 inline constexpr const char* trace_from_variable = "GPUPROBE_TRACE_FROM";
+inline constexpr const char* trace_counters_variable = "GPUPROBE_TRACE_COUNTERS";
 
 // This process's rank under torchrun, mpirun or srun, if there are several. The first of these may
 // have been started by a later one.

@@ -51,14 +51,17 @@ void add_launch(KernelResult& row, const Launch& launch, const DeviceInfo& devic
   if (launch.local_bytes >= 0) row.figures["local_bytes"] = 1.0 * launch.local_bytes;
 }
 
+// The calls that have counters stand for all, unless their times show them to be of another kind.
 void add_counts(KernelResult& row, const Cell& sums) {
-  if (sums.counts.empty()) return;
+  const double counted = ratio_of(sums.counted_calls, sums.calls);
+  if (counted == 0 || std::abs(ratio_of(sums.counted_time, sums.time) / counted - 1) > 0.1) return;
+  row.figures["counted_share"] = counted;
   const auto add = [&](const char* name, double value) {
     if (std::isfinite(value)) row.figures[name] = value;
     return std::isfinite(value);
   };
   const auto share = [&](std::size_t counter) {
-    return std::min(sums.counts[counter] / static_cast<double>(sums.time), 1.0);
+    return std::min(sums.counts[counter] / static_cast<double>(sums.counted_time), 1.0);
   };
   const auto add_greatest = [&](const char* name, const char* figure, std::size_t first,
                                 std::span<const char* const> names) {
@@ -66,11 +69,11 @@ void add_counts(KernelResult& row, const Cell& sums) {
     const std::size_t which = std::ranges::max_element(counts) - counts.begin();
     if (add(figure, share(first + which))) row.figures[name] = names[which];
   };
-  add("dram_bytes_read", std::round(sums.counts[dram_read]));
-  add("dram_bytes_written", std::round(sums.counts[dram_written]));
+  add("dram_bytes_read", std::round(sums.counts[dram_read] / counted));
+  add("dram_bytes_written", std::round(sums.counts[dram_written] / counted));
   add("tensor_share", share(tensor_share));
   add("issue_share", share(issue_share));
-  add("bank_conflicts", sums.counts[bank_conflicts]);
+  add("bank_conflicts", sums.counts[bank_conflicts] / counted);
   add("sectors_per_load", sums.counts[load_sectors] / sums.counts[load_requests]);
   add_greatest("busiest_unit", "busiest_share", first_unit, unit_names);
   add_greatest("stall", "stall_share", first_stall, stall_names);

@@ -22,6 +22,10 @@ struct Extent {
 TraceResult analyse(const Recording& recording, const CardTally& card, const DeviceInfo& device,
                     const Extent& extent = {});
 
+inline std::string no_counters_note(const std::string& cause) {
+  return "There are no counters: " + cause + ".";
+}
+
 // Adds the flag, with a sentence on it.
 void flag_trace(TraceResult& trace, const char* code, std::string note);
 

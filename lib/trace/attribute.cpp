@@ -100,7 +100,7 @@ void attach_ranges(Recording& recording, std::vector<Span> spans, std::vector<Ho
 
 bool attach_samples(Recording& recording, const std::vector<Sample>& samples, Index device) {
   // The two samples at a kernel's ends are shared with its neighbours.
-  constexpr std::size_t least_samples = 10;
+  constexpr std::size_t least_samples = 7;
   const auto during = [&](const Span& span) {
     const auto first = std::ranges::upper_bound(samples, span.start, {}, &Sample::end);
     const auto last = std::ranges::lower_bound(first, samples.end(), span.end, {}, &Sample::start);
@@ -110,31 +110,49 @@ bool attach_samples(Recording& recording, const std::vector<Sample>& samples, In
     return static_cast<double>(std::min(span.end, samples[i].end) -
                                std::max(span.start, samples[i].start));
   };
-  std::vector<double> claimed(samples.size());
+  // Where one span ends and another starts within a sample, each claims of it by its own pace in
+  // the sample next to that.
+  const auto claim = [&](const Span& span, std::size_t first, std::size_t end, std::size_t i,
+                         std::size_t k) {
+    const std::size_t inside = end - first > 2 ? std::clamp(i, first + 1, end - 2) : i;
+    return overlap(span, i) * (samples[inside].values[k] + 1e-9);
+  };
+  struct Claims {
+    double time = 0;
+    std::array<double, sampled_count> values{};
+  };
+  std::vector<Claims> claimed(samples.size());
   for (const Span& span : recording.spans) {
     if (span.device != device) continue;
-    for (auto [i, end] = during(span); i < end; ++i) claimed[i] += overlap(span, i);
+    const auto [first, end] = during(span);
+    for (std::size_t i = first; i < end; ++i) {
+      claimed[i].time += overlap(span, i);
+      for (std::size_t k = 0; k < sampled_count; ++k)
+        claimed[i].values[k] += claim(span, first, end, i, k);
+    }
   }
 
   bool whole = true;
   for (Span& span : recording.spans) {
     if (span.device != device) continue;
-    const bool covered = !samples.empty() && span.end <= samples.back().end;
-    whole = whole && covered;
+    whole = whole && !samples.empty() && span.end <= samples.back().end;
     const auto [first, end] = during(span);
-    if (!covered || end - first <= least_samples || span.start < samples.front().start) continue;
+    if (end - first <= least_samples) continue;
     std::array<double, sampled_count> sums{};
     const auto length = static_cast<double>(span.end - span.start);
+    double covered = 0;
     double shared = 0;
     for (std::size_t i = first; i < end; ++i) {
       const auto interval = static_cast<double>(samples[i].end - samples[i].start);
-      shared += std::max(claimed[i] - interval, 0.0);
-      for (std::size_t k = 0; k < sampled_count && claimed[i] > 0; ++k) {
-        sums[k] += samples[i].values[k] * (is_share(k) ? interval / length : 1) * overlap(span, i) /
-                   claimed[i];
+      covered += overlap(span, i);
+      shared += std::max(claimed[i].time - interval, 0.0);
+      for (std::size_t k = 0; k < sampled_count && claimed[i].time > 0; ++k) {
+        sums[k] += samples[i].values[k] * (is_share(k) ? interval / length : 1) *
+                   claim(span, first, end, i, k) / claimed[i].values[k];
       }
     }
-    if (shared < 0.1 * length) std::ranges::copy(sums, counts_of(recording, span).begin());
+    if (covered > 0.999 * length && shared < 0.1 * length)
+      std::ranges::copy(sums, counts_of(recording, span).begin());
   }
   return whole;
 }
@@ -148,10 +166,7 @@ bool attach_counts(Recording& recording, const std::vector<Counts>& counts, Inde
     kernels.push_back(&span);
   }
   if (kernels.size() != counts.size()) return false;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    std::copy(counts[i].begin() + sampled_count, counts[i].end(),
-              counts_of(recording, *kernels[i]).begin() + sampled_count);
-  }
+  for (std::size_t i = 0; i < counts.size(); ++i) counts_of(recording, *kernels[i]) = counts[i];
   return true;
 }
 

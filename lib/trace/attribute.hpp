@@ -12,8 +12,8 @@ void attach_calls(Recording& recording);
 // Where the two runs differ, a span gets none.
 void attach_ranges(Recording& recording, std::vector<Span> spans, std::vector<HostCall> pauses);
 
-// The sampled counters, to spans that ran alone and for long enough. False if the samples end
-// before the spans do.
+// The sampled counters, to spans that ran alone, for long enough, and while samples were taken.
+// False if the samples end before the spans do.
 bool attach_samples(Recording& recording, const std::vector<Sample>& samples, Index device);
 
 // Counters for each kernel in the order of launching. False if they cannot be matched.

@@ -57,9 +57,6 @@ class CaptureText {
     (*this)(it.name, it.source, it.shape, it.kind, it.work, it.reads, it.writes, it.captured,
             it.first_node, it.end_node);
   }
-  void pass(Counts& it) {
-    for (std::size_t k = sampled_count; k < it.size(); ++k) pass(it[k]);
-  }
   void pass(Capture& it) {
     Recording& recording = it.recording;
     (*this)(recording.launches, recording.ranges, recording.spans, recording.pauses,
@@ -102,13 +99,9 @@ class CaptureText {
   Stream& stream_;
 };
 
-void add_traffic(TraceResult& trace, const std::vector<Sample>& samples,
-                 std::pair<Time, Time> interval) {
-  for (const Sample& sample : samples) {
-    if (sample.end < interval.first || sample.start > interval.second) continue;
-    trace.dram_bytes_read = trace.dram_bytes_read.value_or(0) + sample.values[dram_read];
-    trace.dram_bytes_written = trace.dram_bytes_written.value_or(0) + sample.values[dram_written];
-  }
+void add_traffic(TraceResult& trace, const auto& counts) {
+  trace.dram_bytes_read = trace.dram_bytes_read.value_or(0) + counts[dram_read];
+  trace.dram_bytes_written = trace.dram_bytes_written.value_or(0) + counts[dram_written];
 }
 
 }  // namespace
@@ -128,7 +121,12 @@ TraceResult analyse(Capture capture, const DeviceInfo& device, Tally tally) {
   const bool ran = card != tally.cards().end();
   TraceResult trace = analyse(recording, ran ? card->second : CardTally(), device, capture.extent);
   if (sampled && capture.extent.interval) {
-    add_traffic(trace, *capture.samples, *capture.extent.interval);
+    const auto [begin, end] = *capture.extent.interval;
+    for (const Sample& sample : *capture.samples) {
+      if (sample.end >= begin && sample.start <= end) add_traffic(trace, sample.values);
+    }
+  } else if (counted) {
+    for (const Counts& counts : *capture.kernel_counts) add_traffic(trace, counts);
   } else if (capture.samples) {
     flag_trace(trace, flag::counters_overflowed,
                "The samples ran out before the end, so the later kernels have no counters.");

@@ -44,15 +44,34 @@ double untraced_microseconds(const std::function<void()>& step) {
   }
 }
 
+// How many kernels ran on the card, if the full counters can be taken for them.
+std::optional<std::size_t> countable_kernels(const Recording& recording, Index device) {
+  constexpr std::size_t most_kernels = 2000;
+  std::size_t kernels = 0;
+  for (const Span& span : recording.spans) {
+    if (span.device == device && recording.launches[span.launch].kind == Kind::kernel) ++kernels;
+    if (span.node != Span::none || kernels > most_kernels) return std::nullopt;
+  }
+  return kernels;
+}
+
 }  // namespace
 
-Collector::Collector(Session& session, const TraceProbe& options)
+Collector::Collector(Session& session, const TraceProbe& options, Time expected)
     : session_(session),
       counters_(options.counters),
-      device_(static_cast<Index>(session.device().ordinal)) {
+      device_(static_cast<Index>(session.device().ordinal)),
+      expected_(expected) {
   wait();
   recorder_.emplace([this](Recording& recording) { tally_.take(recording, window); },
                     options.take_over);
+  if (counters_ == Counters::sampled) prepare_sampler();
+}
+
+void Collector::prepare_sampler() {
+  sampler_prepared_ = std::async(std::launch::async, [this, &device = session_.device()] {
+    sampler_.emplace(device, expected_);
+  });
 }
 
 void Collector::wait() const {
@@ -67,7 +86,10 @@ void Collector::with_counters(const std::function<void()>& action) {
   } catch (const Error& error) {
     if (error.code() != ErrorCode::no_tracing) throw;
     counters_ = Counters::none;
-    notes_.push_back(std::string("There are no counters: ") + error.what() + ".");
+    sampler_.reset();
+    notes_.push_back(capture_.samples
+                         ? std::string("The full counters failed: ") + error.what() + "."
+                         : no_counters_note(error.what()));
   }
 }
 
@@ -85,8 +107,16 @@ void Collector::learn_ranges(const KernelCall& step,
   });
 }
 
-void Collector::begin(Time expected) {
-  recorder_->read(true, [](Recording& /*recording*/) {});
+void Collector::begin() {
+  // The full counters include the sampled ones. But under a later driver, CUDA 12's CUPTI takes
+  // none.
+  const bool may_fail = cupti::Library::get().version() < 130000;
+  bool samples_instead = false;
+  recorder_->read(true, [&](const Recording& earlier) {
+    samples_instead = counters_ == Counters::full &&
+                      (may_fail || countable_kernels(earlier, device_).value_or(0) == 0);
+  });
+  if (samples_instead) prepare_sampler();
   // The first launch after that costs CUPTI half a millisecond, so it is one of ours.
   Gpu& gpu = detail::SessionAccess::gpu(session_);
   const Gpu::Call call(gpu);
@@ -95,8 +125,12 @@ void Collector::begin(Time expected) {
     wait_for_context();
   };
   launch_and_wait();
-  if (counters_ != Counters::none)
-    with_counters([&] { sampler_.emplace(gpu.context(), gpu.device().sm_count, expected); });
+  if (sampler_prepared_.valid()) {
+    with_counters([&] {
+      sampler_prepared_.get();
+      sampler_->start();
+    });
+  }
   launch_and_wait();
   recorder_->change([&](Recording& recording) {
     recording.spans.clear();
@@ -126,15 +160,8 @@ void Collector::end() {
 
 void Collector::count_fully(const std::function<void()>& step) {
   if (counters_ != Counters::full) return;
-  std::size_t kernels = 0;
-  bool graphs = false;
-  for (const Span& span : capture_.recording.spans) {
-    if (span.device == device_ && capture_.recording.launches[span.launch].kind == Kind::kernel)
-      ++kernels;
-    graphs = graphs || span.node != Span::none;
-  }
-  constexpr std::size_t most_kernels = 2000;
-  if (graphs || kernels > most_kernels) {
+  const std::optional<std::size_t> kernels = countable_kernels(capture_.recording, device_);
+  if (!kernels) {
     notes_.emplace_back(
         "The full counters need a step with no graph, and with at most 2000 kernels.");
     return;
@@ -142,7 +169,7 @@ void Collector::count_fully(const std::function<void()>& step) {
   if (kernels == 0) return;
   with_counters([&] {
     void* const context = detail::SessionAccess::gpu(session_).context().handle();
-    capture_.kernel_counts = count_kernels(static_cast<int>(device_), context, kernels, step);
+    capture_.kernel_counts = count_kernels(session_.device(), context, *kernels, step);
   });
 }
 
@@ -177,7 +204,9 @@ TraceResult trace_function(Session& session, const TraceProbe& options, const Ke
   };
   try {
     const double wall = untraced_microseconds([&] { call(step); });
-    Collector collector(session, options);
+    // Tracing can double the time of a step that waits for its launches.
+    constexpr Time margin = 3'000'000;
+    Collector collector(session, options, static_cast<Time>(2.2e3 * wall) + margin);
     // CUPTI's first sight of a kernel or a graph is slow, which matters only to a short step.
     constexpr double long_step = 1e6;
     if (options.describe) {
@@ -185,9 +214,7 @@ TraceResult trace_function(Session& session, const TraceProbe& options, const Ke
     } else if (wall < long_step) {
       call(step);
     }
-    // Tracing can double the time of a step that waits for its launches.
-    constexpr Time margin = 3'000'000;
-    collector.begin(static_cast<Time>(2.2e3 * wall) + margin);
+    collector.begin();
     step(gpu.stream(), number++);
     collector.end();
     collector.count_fully([&] { call(step); });

@@ -29,11 +29,13 @@ struct Recorder::State {
   struct Function {
     HostCall::Does does = HostCall::Does::launch;
     int kernel_parameter = -1;
+    bool starts_kernels = false;
   };
 
   std::atomic<bool> taken = false;
   void* subscriber = nullptr;
   std::array<Function, 2048> functions;
+  void (*before_launch)() = nullptr;
 
   // The program's threads hold this one, briefly.
   std::mutex host_mutex;
@@ -68,9 +70,10 @@ std::optional<RecorderState::Function> classify(std::string_view name) {
   if (any({"cuLaunchCooperativeKernelMulti", "cuMemAllocAsync", "cuMemAllocFromPool",
            "cuMemFreeAsync"}))
     return std::nullopt;
-  if (any({"cuLaunchKernelEx"})) return {{launch, 1}};
-  if (any({"cuLaunchKernel", "cuLaunchCooperativeKernel"})) return {{launch, 0}};
-  if (any({"cuGraphLaunch", "cuMemcpy", "cuMemset"})) return {{launch}};
+  if (any({"cuLaunchKernelEx"})) return {{launch, 1, true}};
+  if (any({"cuLaunchKernel", "cuLaunchCooperativeKernel"})) return {{launch, 0, true}};
+  if (any({"cuGraphLaunch"})) return {{launch, -1, true}};
+  if (any({"cuMemcpy", "cuMemset"})) return {{launch}};
   if (any({"cuCtxSynchronize", "cuStreamSynchronize", "cuEventSynchronize", "cuMemFree"}))
     return {{wait}};
   if (any({"cuMemAlloc", "cuMemHostAlloc", "cuMemHostRegister", "cuMemCreate", "cuMemSetAccess",
@@ -104,14 +107,25 @@ void keep_latest_calls(std::vector<HostCall>& calls) {
   if (calls.size() > 8 * window) calls.erase(calls.begin(), calls.end() - 4 * window);
 }
 
+// What it holds the launch up for is no time of the program's own.
+void call_before_launch(RecorderState& state) {
+  constexpr Time noticeable = 100'000;
+  const Time began = now();
+  state.before_launch();
+  if (now() - began < noticeable) return;
+  const std::scoped_lock lock(state.host_mutex);
+  state.calls.push_back({began, now(), 0, 0, HostCall::Does::allocate});
+}
+
 void on_call(void* /*user*/, int domain, std::uint32_t id, const cupti::CallbackData* data) try {
   RecorderState& state = recorder_state();
   if (domain != cupti::driver_domain || id >= state.functions.size()) return;
+  const auto [does, parameter, starts_kernels] = state.functions[id];
   if (data->leaving == 0) {
+    if (starts_kernels && state.before_launch != nullptr) call_before_launch(state);
     *data->kept = static_cast<std::uint64_t>(now());
     return;
   }
-  const auto [does, parameter] = state.functions[id];
   HostCall call{static_cast<Time>(*data->kept), now(), data->correlation, 0, does};
   place_call(call);
   void* const kernel = parameter >= 0 && *data->result == 0 ? data->parameters[parameter] : nullptr;
@@ -335,7 +349,8 @@ Time now() {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
-Recorder::Recorder(Use shorten, bool take_over) : state_(recorder_state()) {
+Recorder::Recorder(Use shorten, bool take_over, void (*before_launch)())
+    : state_(recorder_state()) {
   if (cuda::instrumented()) {
     throw Error(ErrorCode::no_tracing,
                 "Nsight or compute-sanitizer is attached, and only one tool can watch a process; "
@@ -343,6 +358,7 @@ Recorder::Recorder(Use shorten, bool take_over) : state_(recorder_state()) {
   }
   if (state_.taken.exchange(true))
     throw Error(ErrorCode::no_tracing, "this process is being traced already");
+  state_.before_launch = before_launch;
   bool subscribed = false;
   try {
     subscribe(state_, take_over);

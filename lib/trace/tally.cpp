@@ -53,6 +53,8 @@ Index note_call(CardTally& card, Recording& recording, const Span& span) {
             span.end - span.start};
   if (span.counts != Span::none) {
     const Counts& counts = recording.counts[span.counts];
+    call.counted_calls = 1;
+    call.counted_time = call.time;
     for (std::size_t k = 0; k < counts.size(); ++k)
       call.counts.push_back(counts[k] * (is_share(k) ? static_cast<double>(call.time) : 1));
   }
@@ -103,8 +105,10 @@ void Cell::add(const Cell& other) {
   in_graphs += other.in_graphs;
   time += other.time;
   overlapped += other.overlapped;
-  if (other.counts.empty()) counts.clear();
-  for (std::size_t k = 0; k < counts.size(); ++k) counts[k] += other.counts[k];
+  counted_calls += other.counted_calls;
+  counted_time += other.counted_time;
+  counts.resize(std::max(counts.size(), other.counts.size()));
+  for (std::size_t k = 0; k < other.counts.size(); ++k) counts[k] += other.counts[k];
 }
 
 void Tally::take(Recording& recording, std::size_t keep) {
@@ -123,6 +127,8 @@ void Tally::take(Recording& recording, std::size_t keep) {
   }
   spans.erase(spans.begin(), end);
   pauses.erase(pauses.begin(), pause);
+  for (Span& span : spans) span.counts = Span::none;
+  recording.counts.clear();
 }
 
 }  // namespace gpuprobe::tracing

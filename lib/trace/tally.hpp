@@ -22,7 +22,10 @@ struct Cell {
   std::uint64_t in_graphs = 0;
   Time time = 0;
   Time overlapped = 0;  // beside other spans
-  // Sums, in which a share is weighted by time. Empty, or not a number, unless every call has one.
+  // Of the calls that have counters: how many, their time, and sums in which a share is weighted by
+  // time. What none has is not a number.
+  std::uint64_t counted_calls = 0;
+  Time counted_time = 0;
   std::vector<double> counts;
 
   void add(const Cell& other);
@@ -68,7 +71,7 @@ class Tally {
   explicit Tally(Time from = 0) : from_(from) {}
 
   // Takes all spans out of the recording but the latest `keep`, among which late records can still
-  // find their place.
+  // find their place. Those lose their counters, which have to be attached again.
   void take(Recording& recording, std::size_t keep);
 
   [[nodiscard]] const std::map<Index, CardTally>& cards() const { return cards_; }

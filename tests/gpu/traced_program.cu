@@ -1,10 +1,14 @@
-// A program for `gpuprobe trace`: traced_program KERNELS MICROSECONDS [abort|_exit|STATUS].
+// A program for `gpuprobe trace`: traced_program KERNELS MICROSECONDS [WORD...]. The words are
+//   graph    launch the kernels in graphs of a thousand
+//   read     follow each with one that reads 1 GiB
+//   reset, abort, _exit or a status: how it ends
 #include <nvtx3/nvToolsExt.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <string>
+#include <string_view>
 
 __global__ void spin_for(unsigned long long nanoseconds) {
   const auto now = [] {
@@ -16,22 +20,49 @@ __global__ void spin_for(unsigned long long nanoseconds) {
   }
 }
 
+__global__ void read_all(int4* data) {
+  const int4 read = data[blockIdx.x * blockDim.x + threadIdx.x];
+  if ((read.x ^ read.y ^ read.z ^ read.w) == 12345) *data = read;
+}
+
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
-  const std::string ending = argc > 3 ? argv[3] : "0";
+  const auto given = [&](std::string_view word) { return std::count(argv, argv + argc, word) > 0; };
+  constexpr std::size_t bytes = 1 << 30;
+  int4* data = nullptr;
+  cudaStream_t stream = nullptr;
+  if (cudaStreamCreate(&stream) != cudaSuccess) return 77;
+  if (given("read") && cudaMalloc(&data, bytes) != cudaSuccess) return 77;
+  const auto launch = [&](long times) {
+    for (; times > 0; --times) {
+      spin_for<<<1, 32, 0, stream>>>(1000 * std::strtoull(argv[2], nullptr, 10));
+      if (data != nullptr) read_all<<<bytes / sizeof(int4) / 512, 512, 0, stream>>>(data);
+    }
+  };
+
   nvtxRangePushA("outer");
   nvtxRangePushA("=<b>spin</b>");
-  for (long left = std::atol(argv[1]); left > 0; --left)
-    spin_for<<<1, 32>>>(1000 * std::strtoull(argv[2], nullptr, 10));
+  if (given("graph")) {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t thousand = nullptr;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    launch(1000);
+    if (cudaStreamEndCapture(stream, &graph) != cudaSuccess) return 1;
+    cudaGraphInstantiate(&thousand, graph, 0);
+    for (long left = std::atol(argv[1]) / 1000; left > 0; --left) cudaGraphLaunch(thousand, stream);
+  } else {
+    launch(std::atol(argv[1]));
+  }
   nvtxRangePop();
   nvtxRangePop();
   if (cudaDeviceSynchronize() != cudaSuccess) return 77;
   std::puts("done");
   std::fflush(stdout);
-  if (ending == "abort") std::abort();
-  if (ending == "_exit") {
+  if (given("reset")) cudaDeviceReset();
+  if (given("abort")) std::abort();
+  if (given("_exit")) {
     usleep(500'000);
     _exit(0);
   }
-  return std::stoi(ending);
+  return argc > 3 ? std::atoi(argv[argc - 1]) : 0;
 }

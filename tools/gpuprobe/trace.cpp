@@ -10,6 +10,7 @@
 #include "output.hpp"
 #include "subcommands.hpp"
 #include "support/launcher.hpp"
+#include "support/time.hpp"
 #include "traced_program.hpp"
 
 namespace gpuprobe::cli {
@@ -23,6 +24,35 @@ std::string with_rank(const std::string& value) {
   const std::string ending =
       value.ends_with(".chrome.json") ? ".chrome.json" : path.extension().string();
   return value.substr(0, value.size() - ending.size()) + ".rank" + std::to_string(*rank) + ending;
+}
+
+// Whether the other process kept the same card busy for a part of this one's trace that matters.
+bool shares_card(const Report& report, const Report& other) {
+  const TraceResult& own = report.trace.value();
+  const TraceResult& theirs = other.trace.value();
+  const std::optional<double> began = unix_seconds(report.environment.time);
+  const std::optional<double> they_began = unix_seconds(other.environment.time);
+  if (report.device.uuid != other.device.uuid || own.process.empty() || theirs.process.empty() ||
+      own.process == theirs.process || !began || !they_began)
+    return false;
+  const double later = 1e6 * (*they_began - *began);
+  const double both =
+      std::min(own.wall_microseconds, later + theirs.wall_microseconds) - std::max(later, 0.0);
+  return both * theirs.busy_microseconds > 0.02 * own.wall_microseconds * theirs.wall_microseconds;
+}
+
+// These neighbours have ended by the time that the card could be searched for them.
+void flag_shared_cards(std::vector<Report>& reports) {
+  for (Report& report : reports) {
+    TraceResult& trace = report.trace.value();
+    const auto other = std::ranges::find_if(
+        reports, [&](const Report& each) { return shares_card(report, each); });
+    if (other == reports.end() || std::ranges::count(trace.flags, flag::contended) > 0) continue;
+    trace.flags.emplace_back(flag::contended);
+    trace.notes.push_back(other->trace.value().process +
+                          " used the card at the same time, and its turns are in these times.");
+    trace.advice.clear();
+  }
 }
 
 // Opening the card takes a second. So it is done only where rows with work take some of the time,
@@ -52,6 +82,7 @@ struct TraceCommand {
   std::vector<std::string> paths;
   std::vector<std::string> words;
   std::chrono::milliseconds skip{0};
+  bool counters = false;
   bool read = false;
 
   Status run() {
@@ -61,6 +92,7 @@ struct TraceCommand {
 
   [[nodiscard]] Status show() const {
     if (skip.count() > 0) refuse("--skip does not apply to --read");
+    if (counters) refuse("--counters does not apply to --read");
     output.require_writable(words);
     std::vector<Report> reports;
     for (const std::string& path : words) {
@@ -69,16 +101,18 @@ struct TraceCommand {
         reports.push_back(std::move(report));
       }
     }
+    flag_shared_cards(reports);
     output.write(render(reports));
     return Status::done;
   }
 
   [[nodiscard]] Status trace() const {
     output.require_writable();
-    TracedProgram program = run_traced(words, skip);
+    TracedProgram program = run_traced(words, skip, counters);
     std::vector<Report>& reports = program.reports;
     for (const std::string& error : program.errors) complain("a process was not traced: " + error);
     Status status = program.errors.empty() ? Status::done : Status::no_gpu;
+    flag_shared_cards(reports);
     std::map<std::string, Session> sessions;
     for (Report& report : reports) add_attainable_times(report, sessions);
     try {
@@ -121,6 +155,9 @@ Command trace_command() {
        [state](const std::string& word) { state->words.push_back(word); }, Occurs::at_least_once},
       {"--skip", "TIME", "Leave out what runs in this time from the start",
        store(state->skip, parse_duration)},
+      {"--counters", "",
+       "Also sample DRAM traffic and the tensor cores' use, where that is allowed",
+       set(state->counters, true)},
       {"--read", "", "Take saved traces in place of a program, and show them together",
        set(state->read, true)}};
   return {.name = "trace",

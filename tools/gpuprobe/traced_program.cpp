@@ -107,7 +107,8 @@ int run_to_its_end(const std::vector<std::string>& words) {
 
 }  // namespace
 
-TracedProgram run_traced(const std::vector<std::string>& words, std::chrono::milliseconds skip) {
+TracedProgram run_traced(const std::vector<std::string>& words, std::chrono::milliseconds skip,
+                         bool counters) {
   constexpr std::array hooks = {"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"};
   if (const char* other = std::getenv(hooks[0]); other != nullptr && *other != '\0') {
     throw Error(ErrorCode::no_tracing,
@@ -119,6 +120,7 @@ TracedProgram run_traced(const std::vector<std::string>& words, std::chrono::mil
   for (const char* hook : hooks) setenv(hook, library.c_str(), 1);
   setenv(trace_folder_variable, folder.path.c_str(), 1);
   setenv(trace_from_variable, std::to_string(from.count()).c_str(), 1);
+  if (counters) setenv(trace_counters_variable, "1", 1);
   TracedProgram program{run_to_its_end(words)};
   for (const char* hook : hooks) unsetenv(hook);
 

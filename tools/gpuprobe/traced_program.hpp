@@ -16,7 +16,8 @@ struct TracedProgram {
 
 // The program has our standard streams, and gets the signals that are sent to us alone. Throws
 // Error if it cannot be started.
-TracedProgram run_traced(const std::vector<std::string>& words, std::chrono::milliseconds skip);
+TracedProgram run_traced(const std::vector<std::string>& words, std::chrono::milliseconds skip,
+                         bool counters);
 
 // Ends this process as the program ended.
 [[noreturn]] void end_like(int wait_status);

@@ -124,6 +124,7 @@ svg:has(.mark:hover) .upper { display: none; }
 .ranked th:nth-child(2) { width: 36%; text-align: left; } .ranked th:first-child { width: 40%; }
 .bar { text-align: left; white-space: nowrap; vertical-align: middle; }
 .bar i { display: inline-block; height: 14px; background: var(--c); } .bar .needed { opacity: .3; }
+.bar small { display: block; white-space: normal; }
 
 .tables { columns: 430px; column-gap: 14px; }
 .tables .panel { break-inside: avoid; margin-bottom: 14px; }

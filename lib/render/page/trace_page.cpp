@@ -159,7 +159,8 @@ std::string ranked_bars(const TraceResult& trace) {
                                      {word_in(*row, "source"), word_in(*row, "shape")}, " · "))) +
             element(
                 "td", colour,
-                gain ? part("needed", time - *gain) + part("gain", *gain) : part("needed", time)) +
+                (gain ? part("needed", time - *gain) + part("gain", *gain) : part("needed", time)) +
+                    text_element("small", "", counter_words(*row))) +
             text_element("td", "", text::short_number(number_in(*row, "calls").value_or(0))) +
             text_element("td", "", duration_text(time)) +
             text_element("td", "", gain ? duration_text(*gain) : "unknown"));
@@ -199,7 +200,9 @@ std::string trace_charts(const Report& report) {
     const double time = microseconds_in(row);
     const double passes = number_in(row, "passes").value_or(0);
     if (!row.work || time < 1e-3 * trace.busy_microseconds || time <= 0 || passes <= 0) continue;
-    const auto bytes = static_cast<double>(row.work->bytes_read + row.work->bytes_written);
+    const auto bytes =
+        static_cast<double>(row.work->bytes_read + row.work->bytes_written +
+                            row.work->scattered.bytes_read + row.work->scattered.bytes_written);
     const std::string caption = row_title(row).substr(0, 50) + ": " + duration_text(time);
     if (bytes == 0) continue;
     if (const double intensity = row.work->operations / bytes; intensity > 0) {

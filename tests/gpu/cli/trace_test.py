@@ -3,7 +3,9 @@
 import csv
 import json
 import os
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -67,15 +69,49 @@ class Trace(unittest.TestCase):
         self.assertEqual((row["calls"], row["operator"]), ("300000", "'=<b>spin</b>"))
         self.assertEqual((len(self.saved()["timeline"]), self.saved()["flags"]), (20_000, []))
 
-    def test_the_ranks_together_name_the_slow_one(self):
-        ranks = [
-            self.start("-o", "job.json", "--", PROGRAM, "200", length, RANK=str(rank), WORLD_SIZE="2")
-            for rank, length in enumerate(("50", "500"))
-        ]
-        for rank in ranks:
-            rank.communicate(timeout=60)
+    def test_memory_does_not_grow_with_the_kernels(self):
+        def peak(kernels):
+            with self.start("-o", "t.json", "--", PROGRAM, str(kernels), "0", "graph") as process:
+                most = os.wait4(process.pid, 0)[2].ru_maxrss
+            self.assertEqual((self.saved()["rows"][0]["calls"], self.saved()["flags"]), (kernels, []))
+            return most
+
+        self.assertLess(peak(2_000_000), 1.15 * peak(500_000))
+
+    def test_counters_give_the_true_traffic_however_it_ends(self):
+        for words in (("20", "200"), ("1000", "200", "graph", "reset"), ("20", "200", "abort")):
+            with self.subTest(words):
+                status, rows = self.trace(PROGRAM, *words, "read", options=("--counters",))
+                if any("no counters" in note and "no kernel" not in note for note in self.saved()["notes"]):
+                    self.skipTest(self.saved()["notes"][0])
+                self.assertEqual(status, -signal.SIGABRT if "abort" in words else 0)
+                each = {row["name"][:4]: float(row["dram_bytes_read"]) / int(words[0]) for row in rows}
+                self.assertAlmostEqual(each["read"] / 2**30, 1, delta=0.02)
+                self.assertLess(each["spin"] / 2**30, 0.02)
+
+    def check_ranks(self, launcher, **environment):
+        if not shutil.which(launcher[0]):
+            self.skipTest(f"there is no {launcher[0]}")
+        script = f"exec '{PROGRAM}' 2000 $((100 + 400 * ${{RANK:-${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}}}))"
+        command = [*launcher, BIN / "gpuprobe", "trace", "-o", "job.json", "--", "sh", "-c", script]
+        subprocess.run(command, cwd=self.folder, env={**os.environ, **environment}, timeout=90, check=True)
         table = self.start("--read", "job.rank0.json", "job.rank1.json").communicate(timeout=60)[0]
         self.assertIn("The others wait for rank 1", table)
+
+    def test_the_ranks_of_mpirun_name_the_slow_one(self):
+        as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+        self.check_ranks(["mpirun", "-host", "127.0.0.1:2", "-n", "2"], **as_root)
+
+    def test_the_ranks_of_torchrun_name_the_slow_one(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        place = ["--master-addr=127.0.0.1", "--local-addr=127.0.0.1", f"--master-port={port}"]
+        self.check_ranks(["torchrun", "--nproc-per-node=2", *place, "--no-python"])
+
+    def test_children_that_share_the_card_are_flagged(self):
+        self.trace("sh", "-c", f"'{PROGRAM}' 2000 300 & '{PROGRAM}' 2000 300; wait")
+        reports = map(json.loads, (self.folder / "t.json").read_text().splitlines())
+        self.assertEqual([report["trace"]["flags"] for report in reports], [["contended"]] * 2)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,10 @@
 import csv
 import io
 import json
+import shutil
+import subprocess
 import sys
+import time
 
 import gpuprobe
 import pytest
@@ -19,6 +22,12 @@ def rows_of(trace, operator):
 
 def total(rows, column):
     return sum(row[column] or 0 for row in rows)
+
+
+def need_counters(trace):
+    for note in trace.notes:
+        if note.startswith("There are no counters"):
+            pytest.skip(note)
 
 
 def kernels_by_torch_profiler(torch, step):
@@ -99,11 +108,11 @@ def test_declared_work_covers_what_is_inside(torch):
 
 
 def test_a_wait_is_named_by_its_line(torch):
-    a = random(torch, 2048, 2048)
+    a = random(torch, 3072, 3072)
 
     def step():
         for _ in range(10):
-            (a @ a @ a @ a @ a @ a)[0, 0].item()
+            (a @ a @ a @ a)[0, 0].item()
             sum(range(3000))
 
     (first, *_) = gpuprobe.trace(step, counters=False).advice
@@ -120,8 +129,7 @@ def test_a_tuned_step_gets_no_advice(torch):
 def test_counters_give_the_true_traffic_of_long_kernels(torch):
     a, x, short = random(torch, 8192, 4096), random(torch, 1 << 28), random(torch, 16)
     trace = gpuprobe.trace(lambda: (x.sin(), short.cos(), a @ a.T))
-    if any("no counters" in note for note in trace.notes):
-        pytest.skip(trace.notes[0])
+    need_counters(trace)
     (sine,), (cosine,) = rows_of(trace, "aten.sin"), rows_of(trace, "aten.cos")
     assert sine["dram_bytes_read"] == pytest.approx(x.nbytes, rel=0.02) and sine["tensor_share"] < 0.01
     assert 0.7 < max(row["tensor_share"] or 0 for row in rows_of(trace, "aten.mm")) < 1
@@ -131,11 +139,63 @@ def test_counters_give_the_true_traffic_of_long_kernels(torch):
 def test_the_full_counters_tell_coalesced_loads_from_others(torch):
     x = torch.randn(1 << 22, 16, device="cuda")
     trace = gpuprobe.trace(lambda: (x[:, 0].sin(), x[:, :15].cos()), counters="full")
-    if any("no counters" in note for note in trace.notes):
-        pytest.skip(trace.notes[0])
+    need_counters(trace)
     (apart,), (together,) = rows_of(trace, "aten.sin"), rows_of(trace, "aten.cos")
     assert apart["sectors_per_load"] == pytest.approx(32, rel=0.05) and together["sectors_per_load"] < 6
     assert (apart["busiest_unit"], apart["stall"]) == ("dram", "long_scoreboard")
+
+
+def test_the_full_counters_give_short_kernels_their_traffic_and_a_graph_its_samples(torch):
+    x, graph = random(torch, 1 << 28), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        x.sin()
+    trace = gpuprobe.trace(lambda: (x.sin(), x[: 1 << 22].cos()), counters="full")
+    need_counters(trace)
+    for operator in ("aten.sin", "aten.cos"):
+        (row,) = rows_of(trace, operator)
+        assert row["dram_bytes_read"] == pytest.approx(row["bytes_read"], rel=0.02)
+    trace = gpuprobe.trace(graph.replay, counters="full")
+    assert trace.rows()[0]["dram_bytes_read"] == pytest.approx(x.nbytes, rel=0.02)
+    assert "no graph" in trace.notes[0]
+
+
+def test_a_long_block_keeps_the_counters_of_its_start(torch):
+    x = random(torch, 1 << 28)
+    x.sin().cos()
+    with gpuprobe.trace(operators=False) as trace:
+        x.sin()
+        time.sleep(0.2)
+        x.cos()
+    need_counters(trace)
+    read = {"sin_kernel" in row["name"]: row["dram_bytes_read"] for row in trace.rows()}
+    assert read == {True: pytest.approx(x.nbytes, rel=0.02), False: None}
+    assert trace.flags == ["counters_overflowed"]
+
+
+# With no PyTorch in the process, CUPTI has to be found on the disk.
+TRACES_NOTHING = """
+import gpuprobe
+try:
+    print(gpuprobe.trace(lambda: None).notes)
+except gpuprobe.Error as error:
+    print(error)
+"""
+
+
+def output_of(*launcher):
+    command = [*launcher, sys.executable, "-c", TRACES_NOTHING]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=60, check=True).stdout
+
+
+def test_counters_that_another_process_holds_cost_only_a_note(torch):
+    with gpuprobe.trace(operators=False):
+        notes = output_of()
+    assert "Nothing ran" in notes and "There are no counters: another tool holds" in notes
+
+
+@pytest.mark.skipif(not shutil.which("ncu"), reason="there is no Nsight Compute")
+def test_a_trace_is_refused_under_nsight_compute():
+    assert "Nsight or compute-sanitizer is attached" in output_of("ncu", "--kernel-name", "none")
 
 
 def test_an_exception_comes_out_and_the_next_trace_works(torch):

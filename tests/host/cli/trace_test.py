@@ -46,6 +46,21 @@ class Trace(Case):
         self.assertIn("traceEvents", json.loads((self.folder / "a.rank3.chrome.json").read_text()))
         self.assertIn("Nothing was traced", self.gpuprobe(0, "trace", "--read", "a.rank3.json").stdout)
 
+    def test_processes_that_used_one_card_together_are_flagged(self) -> None:
+        self.gpuprobe(0, "trace", "-o", "empty.json", "--", "true")
+        report = json.loads((self.folder / "empty.json").read_text())
+        report["trace"] |= {"wall_microseconds": 5e5, "busy_microseconds": 4e5, "flags": [], "notes": []}
+        lines = []
+        for number, (card, second) in enumerate((("A", 0.1), ("A", 0.4), ("B", 0.4), ("A", 0.95))):
+            report["trace"]["process"] = f"worker {number}"
+            report["device"]["uuid"] = f"GPU-{card}"
+            report["environment"]["time"] = f"2026-01-31T12:00:0{second}Z"
+            lines.append(json.dumps(report))
+        (self.folder / "all.json").write_text("\n".join(lines))
+        self.gpuprobe(0, "trace", "--read", "all.json", "-o", "read.json")
+        read = map(json.loads, (self.folder / "read.json").read_text().splitlines())
+        self.assertEqual([each["trace"]["flags"] for each in read], [["contended"], ["contended"], [], []])
+
     def test_what_is_wrong_is_refused_before_the_program_runs(self) -> None:
         self.refused(2, "PROGRAM is required", "trace")
         self.refused(2, "cannot run 'no-such-program'", "trace", "--", "no-such-program")

@@ -209,6 +209,50 @@ TEST_CASE("samples go only to kernels that ran alone and for long enough") {
         std::vector<std::string>{flag::dropped_records, flag::counters_overflowed});
 }
 
+TEST_CASE("a sample at the border of two kernels goes to the one that moves data") {
+  Timeline timeline;
+  timeline.run(0, 0, 41, 0, 0);
+  timeline.run(0, 41, 83, 0, 1);
+  timeline.run(0, 83, 130, 0, 2);
+  std::vector<Sample>& samples = timeline.capture.samples.emplace();
+  for (int i = 0; i < 70; ++i) {
+    const double read = 1000 * std::max(std::min(2 * i + 2, 83) - std::max(2 * i, 41), 0);
+    samples.push_back({Timeline::at(2 * i), Timeline::at(2 * i + 2), {read}});
+  }
+  const TraceResult trace = timeline.result();
+  for (const KernelResult& row : trace.rows)
+    CHECK(number_in(row, "dram_bytes_read") == (row.name == "b" ? 42'000 : 0));
+}
+
+TEST_CASE("sampled calls stand for the others of their row, if those took as long") {
+  Timeline timeline;
+  timeline.run(0, 0, 100);
+  timeline.run(0, 150, 350);  // samples are missing in its middle
+  timeline.run(0, 400, 500, 0, 1);
+  for (const double start : {1000, 2000, 3000}) timeline.run(0, start, start + 104, 0, 1);
+  std::vector<Sample>& samples = timeline.capture.samples.emplace();
+  for (int i = 0; i < 300; ++i) {
+    if (i < 100 || i > 150)
+      samples.push_back({Timeline::at(2 * i), Timeline::at(2 * i + 2), {1000, 0, 0.5, 0}});
+  }
+  const TraceResult trace = timeline.result();
+  CHECK(sum_of(trace, "dram_bytes_read") == 4 * 50'000);
+  CHECK(sum_of(trace, "tensor_share") == Approx(0.5));
+  CHECK(sum_of(trace, "counted_share") == 0.25);
+}
+
+TEST_CASE("a kernel that leaves its writes in L2 does not beat its attainable time") {
+  // SiLU times a gate in a compiled Llama took this long on the H200.
+  constexpr double took = 30.72;
+  constexpr std::size_t bytes = 46'137'344;
+  Timeline timeline;
+  timeline.capture.recording.ranges.push_back({{"gate", KernelWork{2 * bytes, bytes, 2 * bytes}}});
+  timeline.run(0, 0, took, 1);
+  CHECK(timeline.result().rows.at(0).attainable_microseconds.value() == Approx(took).epsilon(0.01));
+  timeline.capture.recording.spans[0].end = Timeline::at(took / 2);
+  CHECK(timeline.result().rows.at(0).attainable_microseconds.value() > 0.95 * took);
+}
+
 TEST_CASE("occupancy names what limits it") {
   const auto limit = [](int threads, int registers, int shared) {
     const Occupancy found = occupancy_of(attained_h200().device, threads, registers, shared);

@@ -47,6 +47,12 @@ TEST_CASE("a trace reads back whole, and its table fits a screen") {
   check_error(ErrorCode::invalid_report, "timeline", [&] { return from_json(to_json(broken)); });
 }
 
+TEST_CASE("the page has a row's counters, and so has the table where its gain is unknown") {
+  const std::vector reports = {replay(recorded("low_occupancy-undeclared"))};
+  for (const Format format : {Format::table, Format::html})
+    CHECK(says(to_text(reports, format), " GB/s, tensor cores "));
+}
+
 TEST_CASE("names stay text in every format") {
   tracing::Capture capture = recorded("few_blocks");
   for (tracing::Range& range : capture.recording.ranges)
