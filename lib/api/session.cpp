@@ -1,5 +1,3 @@
-#include <atomic>
-#include <future>
 #include <gpuprobe/session.hpp>
 
 #include "kernels/chase.hpp"
@@ -12,27 +10,11 @@
 #include "timing/plan.hpp"
 
 namespace gpuprobe {
-namespace {
-
-// A process's first use of a pool and of NVML's sensors takes the driver 10 ms, which should not
-// come out of a call's budget. If they fail, they will again in the call that needs them.
-std::future<void> start_driver(const Gpu& gpu) {
-  static std::atomic<bool> started = false;
-  if (started.exchange(true)) return {};
-  return std::async(std::launch::async, [&gpu] {
-    const cuda::ContextGuard guard(gpu.context());
-    gpu.memory().start_pool();
-    static_cast<void>(gpu.status());
-  });
-}
-
-}  // namespace
 
 Session::Session() : Session(SessionOptions{}) {}
 
 Session::Session(const SessionOptions& options) : gpu_(std::make_unique<Gpu>(options)) {
   const cuda::ContextGuard guard(gpu_->context());
-  const std::future<void> starting = start_driver(*gpu_);
   // Loading may synchronise the device, so all of it happens here.
   kernels::load_stream(*gpu_);
   kernels::load_chase(*gpu_);

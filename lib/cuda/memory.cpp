@@ -72,10 +72,6 @@ Memory::Memory(const SessionOptions& options, const Facts& facts, const Nvml& nv
   }
 }
 
-void Memory::start_pool() {
-  if (pool_ && available() > 0) give_back(take(1));
-}
-
 std::size_t Memory::allowance() const {
   if (borrowed_) return 0;
   return std::min(limit_.value_or(SIZE_MAX), call_limit_.value_or(SIZE_MAX)) - slabs_.total_bytes();

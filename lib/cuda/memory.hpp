@@ -45,9 +45,6 @@ class Memory {
 
   Memory(const SessionOptions& options, const Facts& facts, const Nvml& nvml, cudaStream_t stream);
 
-  // Takes a slab from the pool and returns it, if there is room. The first is slow to come.
-  void start_pool();
-
   // The largest buffer that can be had now, leaving the card some headroom.
   [[nodiscard]] std::size_t available() const;
 
