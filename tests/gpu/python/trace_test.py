@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import gpuprobe
 import pytest
@@ -176,7 +177,7 @@ def test_a_long_block_keeps_the_counters_of_its_start(torch):
 TRACES_NOTHING = """
 import gpuprobe
 try:
-    print(gpuprobe.trace(lambda: None).notes)
+    print(gpuprobe.trace(lambda: None).notes, open("/proc/self/maps").read())
 except gpuprobe.Error as error:
     print(error)
 """
@@ -191,6 +192,17 @@ def test_counters_that_another_process_holds_cost_only_a_note(torch):
     with gpuprobe.trace(operators=False):
         notes = output_of()
     assert "Nothing ran" in notes and "There are no counters: another tool holds" in notes
+
+
+def test_nvidias_pip_package_is_found_beside_ours(torch, tmp_path, monkeypatch):
+    theirs = next(Path(torch.__file__).parents[1].glob("nvidia/*/lib/libcupti.so.*"), None)
+    ours = Path(gpuprobe.__file__).parent
+    if theirs is None or not (ours / "lib").exists():
+        pytest.skip("these are no wheels")
+    shutil.copytree(ours, tmp_path / "gpuprobe")
+    (tmp_path / "nvidia").symlink_to(theirs.parents[2])
+    monkeypatch.chdir(tmp_path)
+    assert str(theirs.resolve()) in output_of()
 
 
 @pytest.mark.skipif(not shutil.which("ncu"), reason="there is no Nsight Compute")
