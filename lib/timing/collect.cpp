@@ -134,6 +134,7 @@ class Collector {
     race_ = Race(callees_.size(), options_.sampling);
     for (std::size_t i = 0; i < callees_.size(); ++i) {
       callees_[i].host_us.clear();
+      callees_[i].timed_as = callees_[i].kind;
       if (callees_[i].uneven) race_.rank_by_mean(i);
     }
     if (callees_.size() == 1) race_.expect(0, callees_.front().pace.card_us);
@@ -209,7 +210,13 @@ class Collector {
       if (callee.uneven) callee.kind = CallKind::anywhere;
       more = more || callee.uneven;
     }
-    look_for_copies(gpu_, Clock::now() - sampled_at);
+    if (more && others_ != nullptr) {  // Copies that it left in other streams are no neighbour's.
+      others_->join(gpu_.stream());
+      gpu_.wait();
+      gpu_.judge().copies = {};
+    } else {
+      look_for_copies(gpu_, Clock::now() - sampled_at);
+    }
     return more;
   }
 
@@ -240,6 +247,9 @@ class Collector {
       series.lowers_clock = true;
     }
     if (idle(callee, series)) series.flags = {flag::no_work};
+    // The call ended before a guess was proved, or its samples were taken again.
+    if (!callee.classified || callee.kind != callee.timed_as)
+      add_flag(series.flags, flag::unstable);
     if (callee.leaves_work) add_flag(series.flags, flag::other_stream);
     if (!callee.pace.held()) add_flag(series.flags, flag::host_paced);
     if (callee.uneven) add_flag(series.flags, flag::uneven);

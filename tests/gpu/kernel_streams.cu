@@ -53,6 +53,36 @@ TEST_CASE("a copy in another stream is timed", "[kernel][figures]") {
         Approx(time_of(copy).value).epsilon(0.05));
 }
 
+TEST_CASE("a call that is stopped at any point is right or flagged", "[kernel][figures]") {
+  if (!driver_is_from(12050)) return;
+  const HalfCopy buffer(256 * mib);
+  const auto side = side_stream();
+  std::atomic<bool> cancel{false};
+  SessionOptions options;
+  options.cancel = &cancel;
+  Session session(options);
+  const auto stopped_at = [&](std::size_t last) {
+    cancel = false;
+    const KernelResult result =
+        KernelProbe{}.run(session, [&](cudaStream_t stream, std::size_t number) {
+          wait_for<<<1, 1, 0, stream>>>(5);
+          cudaMemcpyAsync(buffer.data.get() + 16 * mib, buffer.data.get(), 256 * mib,
+                          cudaMemcpyDefault, side.get());
+          if (number == last) cancel = true;
+        });
+    cudaStreamSynchronize(side.get());
+    return result.time;
+  };
+  const Measurement whole = stopped_at(SIZE_MAX).value_or(Measurement{});
+  CHECK(whole.value > 50);
+  CHECK(whole.flags == Flags{});
+  for (std::size_t last = 2; last < 100; last += 5) {
+    const std::optional<Measurement> time = stopped_at(last);
+    CAPTURE(last);
+    if (time && time->flags.empty()) CHECK(time->value == Approx(whole.value).epsilon(0.1));
+  }
+}
+
 TEST_CASE("a function that moves to another stream later gains nothing", "[kernel][figures]") {
   if (!driver_is_from(12050)) return;
   const std::size_t from_call = GENERATE(3, 12, 20, 30);
