@@ -69,9 +69,12 @@ class Collector {
       Series series = race_.times(i);
       if (const auto& failure = callees_[i].failure) outcome.failures[i] = *failure;
       if (series.values.empty() || callees_[i].failure) continue;
+      Series wall = walls_.times(i);
+      // With a set-up, the wall time rests on the card's.
+      if (callees_[i].has_set_up() && disturbed(series.flags)) add_flags(wall.flags, series.flags);
       describe(callees_[i], series);
       const auto x = static_cast<double>(i);
-      if (Series wall = walls_.times(i); !wall.values.empty()) {
+      if (!wall.values.empty()) {
         wall.feels_copies = wall.includes_launches = true;
         wall.feels_slices = series.feels_slices;
         samples.add(wall_time, x, std::move(wall));

@@ -137,6 +137,11 @@ TEST_CASE("other work of the application is neither waited for nor taken for the
   const Workload busy(Load::arithmetic);
   const Measurement beside = time_of(waiting(20));
   CHECK((has_flag(beside, flag::contended) || beside.value < 23));
+  KernelProbe probe;
+  probe.set_up = waiting(1);
+  const Measurement wall =
+      probe.run(shared_session(), waiting(20)).wall_time.value_or(Measurement{});
+  CHECK((has_flag(wall, flag::contended) || wall.value < 26));
 }
 
 TEST_CASE("a graph of one kernel takes as long as the kernel", "[kernel][figures]") {
