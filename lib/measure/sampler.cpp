@@ -28,11 +28,10 @@ Series sample_figure(Gpu& gpu, const Sampling& sampling, bool feels_copies, cons
   return series;
 }
 
-bool look(const Gpu& gpu, Judge::Seen& seen, Clock::duration age, bool (*is_there)(const Gpu&)) {
-  if (!seen.wants_a_look(age)) return false;
+void look(const Gpu& gpu, Judge::Seen& seen, Clock::duration age, bool (*is_there)(const Gpu&)) {
+  if (!seen.wants_a_look(age)) return;
   seen.found = is_there(gpu);
   seen.looked_at = Clock::now();
-  return true;
 }
 
 // The clock of a sample that could not take its own is that of the nearer occupancy check.
@@ -61,7 +60,9 @@ std::vector<Reading> take_kernels(Gpu& gpu, const KernelFigure& figure, int coun
       for (int i = from; i < to; ++i) figure.launch(records + i);
     };
   };
-  Batch batch = run_batch(gpu, launches, part(0, middle), part(middle, launches));
+  Batch batch =
+      run_batch(gpu, launches, part(0, middle),
+                {.second_half = part(middle, launches), .host_stays_ahead = middle < launches});
   std::vector<Reading> readings;
   for (int i = 0; i < launches; ++i) {
     SampleRecord& record = batch.records[i];
@@ -83,15 +84,14 @@ std::vector<Reading> take_kernels(Gpu& gpu, const KernelFigure& figure, int coun
 }
 
 OtherWork between_checks(Gpu& gpu, Batch& batch, int records, const Enqueue& enqueue,
-                         const Enqueue& second_half, const Enqueue& afterwards) {
+                         const BatchRest& rest) {
   constexpr int own_at = 3 * check_records;
   static_assert(own_at + Batch::most_records == Gpu::record_count);
   std::vector<SampleRecord> copy(own_at + records);
   const std::size_t bytes = copy.size() * sizeof(SampleRecord);
   std::vector<OccupancyCheck> checks;
   const auto check = [&] {
-    // The halves of a batch only enqueue, so the host is ahead of the card after the first check.
-    const bool host_is_ahead = second_half && !checks.empty();
+    const bool host_is_ahead = rest.host_stays_ahead && !checks.empty();
     checks.push_back(
         enqueue_check(gpu, gpu.records() + checks.size() * check_records, host_is_ahead));
   };
@@ -100,12 +100,12 @@ OtherWork between_checks(Gpu& gpu, Batch& batch, int records, const Enqueue& enq
   gpu.zero(gpu.records(), bytes);
   check();
   if (enqueue) enqueue(gpu.records() + own_at);
-  if (second_half) {
+  if (rest.second_half) {
     check();
-    second_half(gpu.records() + own_at);
+    rest.second_half(gpu.records() + own_at);
   }
   check();
-  if (afterwards) afterwards(gpu.records() + own_at);
+  if (rest.afterwards) rest.afterwards(gpu.records() + own_at);
   gpu.download(copy.data(), gpu.records(), bytes);
 
   for (std::size_t i = 0; i < checks.size(); ++i) read_check(&copy[i * check_records], checks[i]);
@@ -134,20 +134,19 @@ void sample_batches(Gpu& gpu, Clock::duration budget,
   gpu.judge().end_figure(!ever_alone);
 }
 
-Batch run_batch(Gpu& gpu, int records, const Enqueue& enqueue, const Enqueue& second_half,
-                const Enqueue& afterwards) {
+Batch run_batch(Gpu& gpu, int records, const Enqueue& enqueue, const BatchRest& rest) {
   Batch batch;
-  const OtherWork around = between_checks(gpu, batch, records, enqueue, second_half, afterwards);
+  const OtherWork around = between_checks(gpu, batch, records, enqueue, rest);
   batch.contended = gpu.judge().contended(around, [&gpu] {
     if (cuda::launches_block()) return OtherWork::unsure;  // every grid is late
     Batch empty;
-    return between_checks(gpu, empty, 0, {}, {}, {});
+    return between_checks(gpu, empty, 0, {}, {});
   });
   return batch;
 }
 
-bool look_for_copies(Gpu& gpu, Clock::duration age) {
-  return look(gpu, gpu.judge().copies, age, copies_seen);
+void look_for_copies(Gpu& gpu, Clock::duration age) {
+  look(gpu, gpu.judge().copies, age, copies_seen);
 }
 
 void heed_copy_check(Gpu& gpu, const SampleRecord& record) {

@@ -77,16 +77,21 @@ struct Batch {
   }
 };
 
-// A `second_half` follows a third check. Then no burst of another stream's work can reach most of
-// the samples unseen. `afterwards` follows the last check. With no work, a batch is only a look at
-// the card.
-Batch run_batch(Gpu& gpu, int records = 0, const Enqueue& enqueue = {},
-                const Enqueue& second_half = {}, const Enqueue& afterwards = {});
+// What else a batch can hold.
+struct BatchRest {
+  // It follows a third check. Then no burst of another stream's work can reach most of the samples
+  // unseen.
+  Enqueue second_half = {};
+  Enqueue afterwards = {};        // follows the last check
+  bool host_stays_ahead = false;  // so that the later checks can be shorter
+};
+
+// With no work, a batch is only a look at the card.
+Batch run_batch(Gpu& gpu, int records = 0, const Enqueue& enqueue = {}, const BatchRest& rest = {});
 
 // Tell the judge whether copies run, and whether another process takes turns. Each looks only if
-// this stage has not seen it yet, and has not looked within `age`. The first says whether it
-// looked, which empties L2.
-bool look_for_copies(Gpu& gpu, Clock::duration age);
+// this stage has not seen it yet, and has not looked within `age`. The first empties L2.
+void look_for_copies(Gpu& gpu, Clock::duration age);
 void look_for_slices(Gpu& gpu, Clock::duration age = Clock::duration::max());
 
 // The same for a copy check that a batch has carried. If that is not clear, it looks again.

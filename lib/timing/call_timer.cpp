@@ -100,7 +100,7 @@ bool CallTimer::try_out(Callee& callee) {
   };
   callee.begin();
   const Batch batch =
-      watched ? run_batch(gpu_, turns_at + 1, hold, call) : run_batch(gpu_, turns_at + 1, call);
+      watched ? run_batch(gpu_, turns_at + 1, hold, {call}) : run_batch(gpu_, turns_at + 1, call);
   callee.end();
   callee.pace.host_us = trial.users_us;
   // The card may have waited for the host throughout the call, and been interrupted besides.
@@ -183,7 +183,7 @@ void CallTimer::take_batch(std::deque<Turn>& turns,
         Callee empty{launch_empty};
         control = stamp({&empty, Stamps::joined}, records + control_at);
       },
-      {}, looks_last ? copy_check : Enqueue{});
+      {.afterwards = looks_last ? copy_check : Enqueue{}});
 
   first.end();
   if (look) heed_copy_check(gpu_, batch.records[copy_check_at]);
