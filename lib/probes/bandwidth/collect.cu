@@ -91,8 +91,7 @@ void collect(Gpu& gpu, const Plan& plan, Samples& samples) {
   // Zeroed, so that its pages exist before the timing. That takes a virtual machine 10 ms.
   std::future<std::vector<std::byte>> pageable;
   if (host) {
-    pageable =
-        std::async(std::launch::async, [&plan] { return std::vector<std::byte>(plan.host_bytes); });
+    pageable = std::async([&plan] { return std::vector<std::byte>(plan.host_bytes); });
   }
   if (plan.options.dram && plan.dram_bytes > 0) collect_dram(gpu, plan, samples);
   if (plan.options.caches && room_for_l2) collect_caches(gpu, plan, samples);

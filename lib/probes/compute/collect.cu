@@ -23,9 +23,8 @@ class Job {
     work_.rounds = std::min(work_.rounds, most_rounds);
     tolerated_gap_ns_ = std::max(interruption_ns, static_cast<u64>(4 * pass_ns));
     // This takes the host about as long as the samples take the card.
-    checksum_ = std::async(std::launch::async, [=, passes = work_.passes()]() -> u32 {
-      return kernel.checksum(passes) * summed_threads;
-    });
+    checksum_ = std::async(
+        [=, passes = work_.passes()]() -> u32 { return kernel.checksum(passes) * summed_threads; });
   }
 
   void launch(SampleRecord* record, BlockTime* times = nullptr) const {
