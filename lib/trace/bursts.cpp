@@ -36,9 +36,9 @@ void SampleBursts::run(const std::vector<DeviceInfo>& devices, void (*once_loade
     lock.unlock();
     began = began.value_or(now());
     try {
-      take_burst(devices.at(device_.value_or(0)), lengths[burst % lengths.size()],
-                 burst == 0 ? once_loaded : nullptr);
+      take_burst(devices.at(device_.value_or(0)), lengths[burst % lengths.size()], once_loaded);
     } catch (const std::exception& error) {
+      if (!samples_) once_loaded();  // it may have loaded them before it failed
       const std::scoped_lock failed(mutex_);
       refusal_ = error.what();
     }
@@ -52,7 +52,7 @@ void SampleBursts::run(const std::vector<DeviceInfo>& devices, void (*once_loade
 void SampleBursts::take_burst(const DeviceInfo& device, Time length, void (*once_loaded)()) {
   CounterSampler sampler(device, length);
   sampler.start();
-  if (once_loaded != nullptr) once_loaded();
+  if (!samples_) once_loaded();
   let_launches_go();
   sleep_for(length);
   std::vector<Sample> samples = sampler.stop();
