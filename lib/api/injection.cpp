@@ -133,6 +133,11 @@ class TracedProcess {
       };
       if (counters_ && std::ranges::none_of(trace.rows, counted))
         trace.notes.push_back(no_counters_note(bursts_.why_none()));
+      if (const Time held = bursts_.held_since(card.first) / one_millisecond; held > 0) {
+        trace.notes.push_back(fmt::format(
+            "Starting the counters held the first kernel for {} ms, which is in the idle time.",
+            held));
+      }
       if (!last) {
         flag_trace(trace, flag::cut_short,
                    "The process was killed, left through _exit() or is still running, so its last "

@@ -20,8 +20,11 @@ void SampleBursts::before_launch() {
   device_ = device_.value_or(device);
   awaits_launch_ = false;
   changed_.notify_all();
+  if (!holds_launches_) return;
+  const Time began = now();
   changed_.wait_for(lock, std::chrono::seconds(5), [&] { return !holds_launches_; });
   holds_launches_ = false;
+  hold_ = {began, now()};
 }
 
 void SampleBursts::run(const std::vector<DeviceInfo>& devices, void (*once_loaded)()) {
@@ -85,6 +88,11 @@ void SampleBursts::attach_to(Recording& recording) {
   const auto device = static_cast<Index>(device_.value_or(0));
   lock.unlock();
   if (samples) attach_samples(recording, *samples, device);
+}
+
+Time SampleBursts::held_since(Time start) {
+  const std::scoped_lock lock(mutex_);
+  return std::max<Time>(0, hold_.second - std::max(hold_.first, start));
 }
 
 std::string SampleBursts::why_none() {

@@ -26,6 +26,9 @@ class SampleBursts {
   // Gives the spans the counters that there are for them by now.
   void attach_to(Recording& recording);
 
+  // How much of the first launch's wait came after that time.
+  Time held_since(Time start);
+
   // Why spans have no counters, if none has.
   std::string why_none();
 
@@ -40,6 +43,7 @@ class SampleBursts {
   std::condition_variable changed_;
   std::optional<int> device_;  // that of the first launch
   bool holds_launches_ = true;
+  std::pair<Time, Time> hold_;
   bool ending_ = false;
   std::shared_ptr<const std::vector<Sample>> samples_;
   std::optional<std::string> refusal_;
