@@ -115,6 +115,7 @@ TraceResult analyse(Capture capture, const DeviceInfo& device, Tally tally) {
   const bool sampled = capture.samples && attach_samples(recording, *capture.samples, ordinal);
   const bool counted =
       capture.kernel_counts && attach_counts(recording, *capture.kernel_counts, ordinal);
+  const bool counted_all = counted && recording.has_only_kernels();
   tally.take(recording, 0);
 
   const auto card = tally.cards().find(ordinal);
@@ -125,7 +126,7 @@ TraceResult analyse(Capture capture, const DeviceInfo& device, Tally tally) {
     for (const Sample& sample : *capture.samples) {
       if (sample.end >= begin && sample.start <= end) add_traffic(trace, sample.values);
     }
-  } else if (counted) {
+  } else if (counted_all) {
     for (const Counts& counts : *capture.kernel_counts) add_traffic(trace, counts);
   } else if (capture.samples) {
     flag_trace(trace, flag::counters_overflowed,

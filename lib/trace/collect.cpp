@@ -108,13 +108,14 @@ void Collector::learn_ranges(const KernelCall& step,
 }
 
 void Collector::begin() {
-  // The full counters include the sampled ones. But under a later driver, CUDA 12's CUPTI takes
-  // none.
+  // The full counters include the sampled ones, for kernels. But under a later driver, CUDA 12's
+  // CUPTI takes none.
   const bool may_fail = cupti::Library::get().version() < 130000;
   bool samples_instead = false;
   recorder_->read(true, [&](const Recording& earlier) {
-    samples_instead = counters_ == Counters::full &&
-                      (may_fail || countable_kernels(earlier, device_).value_or(0) == 0);
+    samples_instead =
+        counters_ == Counters::full && (may_fail || !earlier.has_only_kernels() ||
+                                        countable_kernels(earlier, device_).value_or(0) == 0);
   });
   if (samples_instead) prepare_sampler();
   // The first launch after that costs CUPTI half a millisecond, so it is one of ours.

@@ -1,6 +1,7 @@
 // What a trace collects, as plain values. Times are nanoseconds on the host's clock.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <gpuprobe/trace_range.hpp>
@@ -141,6 +142,11 @@ struct Recording {
   std::vector<Counts> counts;
   std::uint64_t dropped = 0;  // records that CUPTI lost, or that never ended
   bool full = false;          // a table is, so some launches or ranges are not told apart
+
+  [[nodiscard]] bool has_only_kernels() const {
+    return std::ranges::all_of(
+        spans, [&](const Span& span) { return launches[span.launch].kind == Kind::kernel; });
+  }
 };
 
 }  // namespace gpuprobe::tracing
