@@ -122,7 +122,7 @@ bool Calibration::changes_kind(Callee& callee) {
       find_kind(callee, callee.kind == CallKind::early) != CallKind::anywhere) {
     return false;
   }
-  callee.kind = CallKind::anywhere;
+  if (every_stream_) callee.kind = CallKind::anywhere;
   return every_stream_;
 }
 
