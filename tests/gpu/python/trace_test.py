@@ -164,7 +164,7 @@ def test_the_full_counters_leave_no_copy_out_of_the_total(torch):
     x, y = random(torch, 1 << 28), random(torch, 1 << 28)
     trace = gpuprobe.trace(lambda: (y.copy_(x), x[:1024].sin()), counters="full")
     need_counters(trace)
-    assert trace.to_dict()["dram_bytes_read"] == pytest.approx(x.nbytes, rel=0.05)
+    assert trace.to_dict()["trace"]["dram_bytes_read"] == pytest.approx(x.nbytes, rel=0.05)
 
 
 def test_a_long_block_keeps_the_counters_of_its_start(torch):
