@@ -86,7 +86,11 @@ class SampleTimer {
   unsigned long long start_cycles_ = 0;
   unsigned last_ = 0;
   unsigned longest_gap_ = 0;
+#ifdef GPUPROBE_PLAIN_TICKS
+  static constexpr unsigned extra_ticks_ = 0;
+#else
   unsigned extra_ticks_ = 0;
+#endif
 };
 
 }  // namespace gpuprobe
