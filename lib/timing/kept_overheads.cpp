@@ -12,7 +12,7 @@ struct KeptOverheads {
   Clock::time_point measured_at;
 };
 
-// The readings renew only the commonest overhead, so all are measured again now and then.
+// The readings check only the commonest overhead, so all are measured again now and then.
 constexpr std::chrono::seconds longest_kept{2};
 
 }  // namespace

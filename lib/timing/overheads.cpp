@@ -34,7 +34,7 @@ bool Overheads::renew(const std::vector<double>& empty_us) {
   if (empty_us.empty() || std::abs(stats::trimmed_mean(empty_us, 0.25) -
                                    stats::trimmed_mean(empty.own, 0.25)) > drift_us)
     return false;
-  empty.own = empty_us;
+  empty.own.insert(empty.own.end(), empty_us.begin(), empty_us.end());
   return true;
 }
 

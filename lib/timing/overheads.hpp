@@ -49,7 +49,7 @@ struct Overheads {
   // Whether own stamps read too little to have had any work between them.
   [[nodiscard]] bool idle(double reading_us) const;
 
-  // Takes new readings of own stamps around an empty kernel, unless they show that more has
+  // Adds new readings of own stamps around an empty kernel, unless they show that more has
   // changed.
   [[nodiscard]] bool renew(const std::vector<double>& empty_us);
 
