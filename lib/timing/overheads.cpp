@@ -30,7 +30,7 @@ bool Overheads::idle(double reading_us) const {
 }
 
 bool Overheads::renew(const std::vector<double>& empty_us) {
-  constexpr double drift_us = 0.1;
+  constexpr double drift_us = 0.05;
   if (empty_us.empty() || std::abs(stats::trimmed_mean(empty_us, 0.25) -
                                    stats::trimmed_mean(empty.own, 0.25)) > drift_us)
     return false;

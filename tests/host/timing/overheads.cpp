@@ -42,8 +42,9 @@ TEST_CASE("a kernel has one time, however it was started") {
 TEST_CASE("kept overheads follow a drift, outlast a stall, and end with a change of clock") {
   Overheads overheads = hopper_overheads();
   CHECK_FALSE(overheads.renew({2.25, 2.24, 2.25, 2.26, 2.25, 2.25}));
+  CHECK_FALSE(overheads.renew({2.02, 2.02, 2.02, 2.02, 2.02, 2.02}));
   CHECK_FALSE(overheads.renew({}));
-  CHECK(overheads.renew({2.16, 2.15, 3.05, 2.15, 2.14, 2.14}));
+  CHECK(overheads.renew({2.14, 2.14, 3.05, 2.14, 2.14, 2.14}));
   CHECK(overheads.time_of(CallKind::plain, 7.16) == Approx(5.67).margin(0.005));
 }
 
