@@ -42,7 +42,7 @@ def page_of(header: str) -> str:
 
 
 def prune(path: Path) -> None:
-    """Removes what is private, what every page would repeat, and C's `typedef struct name name`."""
+    """Removes what is private, and C's `typedef struct name name`."""
     tree = ElementTree.parse(path)
     types = {each.text for each in [*tree.iter("innerclass"), *tree.iterfind(".//*[@kind='enum']/name")]}
     for section in tree.iter("sectiondef"):
@@ -50,9 +50,6 @@ def prune(path: Path) -> None:
             repeats = member.get("kind") == "typedef" and member.findtext("name") in types
             if repeats or member.get("prot") == "private" or member.get("kind") == "friend":
                 section.remove(member)
-    for description in tree.iterfind("compounddef[compoundname='gpuprobe']/*"):
-        if description.tag.endswith("description"):
-            description.clear()
     tree.write(path, encoding="utf-8")
 
 

@@ -54,8 +54,8 @@ struct ScanOptions {
   std::optional<std::size_t> chunk_bytes;
   /// The most memory to scan. By default all that is free or allowed, less some headroom.
   std::optional<std::size_t> max_bytes;
-  /// The caller's buffers, each aligned to 16 bytes, to scan in place of free memory. They are
-  /// only read, so their contents are not verified.
+  /// The caller's buffers, each of 1 MiB or more and aligned to 16 bytes, to scan in place of free
+  /// memory. They are only read, so their contents are not verified.
   std::vector<DeviceSpan> buffers;
   /// A chunk is slow when it is this fraction slower than the good ones.
   double tolerance = 0.05;

@@ -57,6 +57,12 @@ struct BurnResult {
 /// memory a turn. It changes no setting, does not run beside other work, and stops at the card's
 /// slowdown temperature. burn_device() in check.hpp also judges what it saw.
 ///
+/// Of each round of 10 to 20 s, 55% is the main load of FP16 products, 14% patterns over DRAM, 7%
+/// the main load switched on and off for 1 to 64 ms, 8% products in BF16, TF32, INT8 and FP8, 10%
+/// FP32, FP64, INT32 and special functions, and 6% patterns in shared memory and L2. The operands
+/// are random, and the SMs' results are compared every 20 ms. Memory is tested with random words,
+/// addresses and moving bits, and with their inverses.
+///
 /// It loads its kernels when it starts, which may synchronise the device.
 struct GPUPROBE_API BurnProbe {
   std::chrono::milliseconds time{10'000};  ///< How long to load the card: 100 ms to 24 hours.

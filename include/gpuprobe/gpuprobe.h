@@ -7,8 +7,14 @@
  * a session from one thread at a time, except for gpuprobe_cancel(). Reports and results never
  * change, and any thread may read them.
  *
- * A parameter `const char* options` is a JSON object, or null for none. docs/embedding.md lists its
- * names. A function that takes both a session and such options can be given a null session and a
+ * A parameter `const char* options` is a JSON object, or null for none. A value of null means the
+ * default, and an unknown name is an error that lists the known ones. A kernel's work is given by
+ * "bytes_read", "bytes_written", "footprint", "operations", "arithmetic", "scattered_bytes_read",
+ * "scattered_bytes_written", "element_bytes", "stride" and "span", as in gpuprobe::KernelWork.
+ * Every verdict takes a "tolerance", such as "2%" or `{"launch": "50%"}`. The keys of verdicts and
+ * predictions are those that the command writes, and what is unknown is absent.
+ *
+ * A function that takes both a session and such options can be given a null session and a
  * null place for its answer: it then only checks the options, and needs no GPU. */
 #ifndef GPUPROBE_GPUPROBE_H
 #define GPUPROBE_GPUPROBE_H
@@ -153,7 +159,11 @@ GPUPROBE_API const char* gpuprobe_status_message(gpuprobe_status status);
 GPUPROBE_API const char* gpuprobe_last_error(void);
 
 /** Lists the "probes", with their options and metrics, the "figures" that a timed call can have, or
- * the "devices". Creates no context. */
+ * the "devices". Creates no context.
+ *
+ * A probe has "name", "aliases", "summary", "options" ("name", "value", "help") and "metrics". A
+ * metric or a figure has "name", "unit", "label" and "meaning", and a figure also "member", which
+ * is true if gpuprobe::KernelResult has a member of that name. A device is as in a report. */
 GPUPROBE_API gpuprobe_status gpuprobe_list(const char* what, gpuprobe_result** result);
 
 /** The `CUcontext` that gpuprobe_open() would work in, and a number that no other context of this
@@ -181,15 +191,27 @@ GPUPROBE_API gpuprobe_status gpuprobe_load_or_profile(gpuprobe_session* session,
 /** A report of the session's card and its state, with no figures. */
 GPUPROBE_API gpuprobe_status gpuprobe_describe(gpuprobe_session* session, gpuprobe_report** report);
 
-/** Runs one probe, such as "bandwidth", with the options of `gpuprobe run`. */
+/** Runs one probe, such as "bandwidth", with the options of `gpuprobe run`. `"sweep": false` means
+ * `--no-sweep`. */
 GPUPROBE_API gpuprobe_status gpuprobe_run(gpuprobe_session* session, const char* probe,
                                           const char* options, gpuprobe_report** report);
 
-/** Measures the peak bandwidth and arithmetic rates, as gpuprobe::peaks() does. */
+/** Measures the peak bandwidth and arithmetic rates, as gpuprobe::peaks() does.
+ *
+ * The options are "kinds", "sustain" and "cache", which is a file. The result has "card",
+ * "bandwidth", and "throughput" by kind. Each peak has "limit", "burst" and "sustained". */
 GPUPROBE_API gpuprobe_status gpuprobe_peaks(gpuprobe_session* session, const char* options,
                                             gpuprobe_result** result);
 
-/** Times one function, or races several, as gpuprobe::KernelProbe does. */
+/** Times one function, or races several, as gpuprobe::KernelProbe does.
+ *
+ * The options are those of a kernel's work, and "cache", "clock", "sustain", "stream" (its
+ * address), "stream_only", "call_overhead", "min_samples", "max_samples", "precision",
+ * "figure_budget", "reference", "time_reference", "rtol", "atol", "keep_going" and "parameters" (an
+ * object).
+ *
+ * The result has "fastest", "clock" and "entrants", which are timed calls as in a report, in the
+ * order given. One whose outputs differ has "wrong", or without a reference "disagrees". */
 GPUPROBE_API gpuprobe_status gpuprobe_race(gpuprobe_session* session,
                                            const gpuprobe_entrant* entrants, size_t count,
                                            const char* options, gpuprobe_result** result);
@@ -281,7 +303,7 @@ GPUPROBE_API void gpuprobe_report_free(gpuprobe_report* report);
 GPUPROBE_API gpuprobe_status gpuprobe_baselines_load(const char* path, gpuprobe_report** baseline);
 
 /** Profiles a card, scans its memory and judges it, in a session of its own. Each of `where`,
- * `baseline` and `options` may be null. */
+ * `baseline` and `options` may be null. The option "quick" measures only a quick profile. */
 GPUPROBE_API gpuprobe_status gpuprobe_check_device(const gpuprobe_options* where,
                                                    const gpuprobe_report* baseline,
                                                    const char* options, gpuprobe_result** result);
@@ -291,7 +313,8 @@ GPUPROBE_API gpuprobe_status gpuprobe_burn_device(const gpuprobe_options* where,
                                                   const gpuprobe_report* baseline,
                                                   const char* options, gpuprobe_result** result);
 
-/** Judges a card by its report. `baseline` may be null. */
+/** Judges a card by its report, which with the option "quick" may be a quick one. `baseline` may be
+ * null. */
 GPUPROBE_API gpuprobe_status gpuprobe_check_report(const gpuprobe_report* report,
                                                    const gpuprobe_report* baseline,
                                                    const char* options, gpuprobe_result** result);
@@ -302,7 +325,8 @@ GPUPROBE_API gpuprobe_status gpuprobe_compare(const gpuprobe_report* baseline,
                                               gpuprobe_result** result);
 
 /** Groups many cards' reports by model and names the outliers, as gpuprobe::Fleet does. `baseline`
- * may be null. gpuprobe_result_report() gives each group's medians, the largest group's first. */
+ * may be null. gpuprobe_result_report() gives each group's medians, the largest group's first.
+ * Its options are "expect_hosts", "expect_cards" and "max_age". */
 GPUPROBE_API gpuprobe_status gpuprobe_fleet(const gpuprobe_report* const* reports, size_t count,
                                             const gpuprobe_report* baseline, const char* options,
                                             gpuprobe_result** result);
@@ -311,7 +335,13 @@ GPUPROBE_API gpuprobe_status gpuprobe_fleet(const gpuprobe_report* const* report
 GPUPROBE_API gpuprobe_status gpuprobe_trend(const gpuprobe_report* const* reports, size_t count,
                                             const char* options, gpuprobe_result** result);
 
-/** Asks the cost model about a "kernel", a "sequence", a "transfer" or "steps". */
+/** Asks the cost model about a "kernel", a "sequence", a "transfer" or "steps".
+ *
+ * - A kernel's options are its work, "timing", "cold", "launches", "blocks", "bytes_reread",
+ *   "working_set", "host_microseconds" and "clock_mhz".
+ * - A sequence has "calls", which is a list of such kernels, and "timing".
+ * - A transfer has "bytes", "direction" and "pinned".
+ * - Steps have "count", "step_microseconds", "blocks", "threads" and "host_microseconds". */
 GPUPROBE_API gpuprobe_status gpuprobe_predict(const gpuprobe_report* report, const char* question,
                                               const char* options, gpuprobe_result** result);
 

@@ -20,7 +20,8 @@ struct LaunchOverheadResult {
   std::optional<Measurement> stream_pdl;   ///< In a stream, with programmatic dependent launch.
   std::optional<Measurement> graph_pdl;    ///< In a graph, with programmatic dependent launch.
   std::optional<Measurement> cooperative;  ///< One of many cooperative launches in a stream.
-  /// The kernel length, in cycles, from which the card and not the launching sets the pace.
+  /// The kernel length, in cycles, from which the card and not the launching sets the pace. It is
+  /// flagged `unstable` if the host changed its pace during the sweep, and is never judged.
   std::optional<Measurement> break_even;
   std::vector<SweepPoint> sweep;  ///< Microseconds a launch against kernel length in cycles.
   std::vector<Skip> skipped;      ///< Why a figure is absent.

@@ -38,7 +38,8 @@ struct PeaksOptions {
   /// How long to run each kind flat out for its sustained figure. Unset: burst figures only.
   std::optional<std::chrono::milliseconds> sustain;
   /// A file to keep them in, by the rules of load_or_profile(). It is read if it has each figure
-  /// that is asked for, sustained for the same time, and otherwise gains them.
+  /// that is asked for, sustained for the same time, and otherwise gains them, unless it holds a
+  /// whole profile from another driver or release.
   std::optional<std::string> cache;
 };
 

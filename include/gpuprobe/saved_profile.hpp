@@ -20,6 +20,9 @@ namespace gpuprobe {
 /// unsteady (`unstable`, `clock_moved` or `throttled`), or that has no flag but was taken while
 /// another process had the card open, holds for an hour. One that is both counts as disturbed.
 ///
+/// Figures in the file that were not measured again stay, if the settings and the software are the
+/// same. Otherwise the old file is kept as `.FILE.old`.
+///
 /// Callers that share a file take turns, through a lock on `path + ".lock"`, so that one measures
 /// and the others read. None waits longer than 30 seconds, or than ProfileOptions::time_budget.
 /// @param session The card.

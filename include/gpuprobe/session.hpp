@@ -15,8 +15,8 @@
 #include <optional>
 #include <string>
 
-struct CUctx_st;     ///< What a `CUcontext` points to.
-struct CUstream_st;  ///< What a `cudaStream_t` or `CUstream` points to.
+struct CUctx_st;     // What a `CUcontext` points to.
+struct CUstream_st;  // What a `cudaStream_t` or `CUstream` points to.
 
 namespace gpuprobe {
 
@@ -72,10 +72,10 @@ struct SessionOptions {
 
 /// One card, opened for measuring.
 ///
-/// Opening loads the kernels, which may synchronise the device; no later call does, unless
-/// memory has to come without a pool (docs/embedding.md says when). Each call
-/// blocks until its own work is done, returns its device buffers, and leaves the thread's current
-/// context and capture mode as they were. Use a session from one thread at a time.
+/// Opening loads the kernels, which may synchronise the device. Later calls do so only where
+/// docs/embedding.md says. Each call blocks until its own work is done, returns its device buffers,
+/// and leaves the thread's current context and capture mode as they were. Use a session from one
+/// thread at a time.
 class GPUPROBE_API Session {
  public:
   /// Opens the current device.

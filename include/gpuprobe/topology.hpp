@@ -25,7 +25,8 @@ struct SmPlace {
 /// The layout of this card, which differs between cards of one model.
 struct TopologyResult {
   std::vector<SmPlace> sms;  ///< In rising `%smid`. Empty if nothing is known of any.
-  /// The SMs that run at once at one block an SM, against the blocks in a cluster.
+  /// The SMs that run at once at one block an SM, against the blocks in a cluster, from 1 to 16. A
+  /// size that the card refuses is left out.
   std::vector<SweepPoint> sms_by_cluster_size;
   std::optional<Measurement> cluster4_sms;   ///< That curve at 4.
   std::optional<Measurement> cluster8_sms;   ///< At 8, the largest portable size.

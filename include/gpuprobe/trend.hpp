@@ -55,6 +55,13 @@ struct TrendResult {
 };
 
 /// Gathers reports one at a time and in any order, keeping one number for each judged metric.
+///
+/// Each mode is followed apart. A metric's history is split into level stretches, and the loss is
+/// fitted from the best of them to the newest report. In a history of 36 reports or more, the best
+/// stretch must last for three. A loss counts once it is four times its standard error. It is a
+/// remark at half the tolerance and fails at the tolerance, or up to a third sooner to allow for
+/// the fit's error. It is a `step` if two thirds of it came at once. A loss that a locked SM clock
+/// explains is a remark if the driver says that the clock was set, and otherwise inconclusive.
 class GPUPROBE_API Trend {
  public:
   /// No reports yet. Tolerances::dram_latency is not used, since it allows for another card.

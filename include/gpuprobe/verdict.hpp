@@ -22,6 +22,10 @@ enum class Verdict {
 };
 
 /// The codes in Finding::reason. Later releases may add codes.
+///
+/// Some are only remarks where they leave the verdict clear: `missing` for memory that was not
+/// scanned or counts that the driver does not give, `narrow_link` with nothing to compare it with,
+/// and `throttled` or `other_setting` if little or nothing was lost.
 namespace finding {
 inline constexpr const char* worse = "worse";      ///< Worse than the baseline's figure.
 inline constexpr const char* better = "better";    ///< A part of a trace takes less time.
@@ -152,8 +156,9 @@ class GPUPROBE_API Baselines {
   /// Whether there are none.
   [[nodiscard]] bool empty() const noexcept { return reports_.empty(); }
 
-  /// The card's own baseline, or else its model's, in the report's mode if there is one; of equals,
-  /// the newest. With neither it is another model's, against which a verdict is inconclusive.
+  /// The card's own baseline, or else its model's. One in the report's mode is preferred, then one
+  /// with its memory clock and power limit, and then the newest. With neither it is another
+  /// model's, against which no card passes.
   /// @throws Error with `invalid_argument` if there are none.
   [[nodiscard]] const Report& choose(const Report& report) const;
 
@@ -258,6 +263,12 @@ struct Inventory {
 
 /// Gathers reports one at a time, keeping only a few figures of each. It judges each card as
 /// check_report() does, and names the outliers too.
+///
+/// In a group of 3 to 19 cards, an outlier is worse than the median by the tolerance. In a larger
+/// group it must also be 4.5 robust standard deviations away, or in a strict metric only 3 if it is
+/// worse by 4/3 of the tolerance. A card that is so much worse, in a group too scattered to have
+/// outliers, is inconclusive. Where 95% of a large group agree within half the strict tolerance,
+/// DRAM latency gets that tolerance too.
 class GPUPROBE_API Fleet {
  public:
   /// An empty fleet. The baselines, if there are any, take the place of the built-in recordings.

@@ -669,7 +669,8 @@ class GridBarrier {
 
   /// The same, but gives up after waiting at least `timeout_ns` nanoseconds.
   /// @return Whether all blocks arrived; the same in all threads of a block. After `false` nothing
-  /// is ordered: leave the kernel, and zero the state before it is used again.
+  /// is ordered: leave the kernel, and zero the state before it is used again. Blocks that got
+  /// `true` time out at their next barrier.
   [[nodiscard]] __device__ __forceinline__ bool sync_for(unsigned long long timeout_ns) const {
     return detail::grid_barrier::sync(state_, timeout_ns);
   }
