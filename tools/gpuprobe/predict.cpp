@@ -112,7 +112,7 @@ Command sequence_question() {
   const auto timing = std::make_shared<Timing>(Timing::stream);
   return question(
       {.name = "sequence",
-       .summary = "The same for unlike kernels that follow each other",
+       .summary = "How long several kernels take, one after another",
        .examples = "  gpuprobe predict sequence write=4K read=64M,write=64M,cold --timing wait\n",
        .options = {{"CALL", "",
                     "The options of 'predict kernel', without dashes and joined by commas",
