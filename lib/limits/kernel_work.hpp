@@ -14,6 +14,12 @@ void validate(const KernelWork& work);
 // The memory that so many of these bytes fall in, when it is counted in whole units of that size.
 double touched_bytes(const ScatteredAccess& access, double bytes, double unit);
 
+// All that it reads and writes, in order or scattered.
+inline std::size_t bytes_moved(const KernelWork& work) {
+  return work.bytes_read + work.bytes_written + work.scattered.bytes_read +
+         work.scattered.bytes_written;
+}
+
 inline bool on_tensor_cores(Arithmetic kind) {
   return kind >= Arithmetic::tensor_tf32;
 }

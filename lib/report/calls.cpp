@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "limits/kernel_work.hpp"
 #include "report/codes.hpp"
 #include "report/fields.hpp"
 #include "support/require.hpp"
@@ -54,9 +55,8 @@ Metric as_metric(const KernelResult& call, const FigureSpec& spec, const Measure
   if (spec.judged == always || (spec.judged == by_the_wall_clock && call.clock == ClockKind::wall))
     metric.metric_class = MetricClass::kernel;
   if (const auto& work = call.work; work && spec.judged != never) {
-    const std::size_t bytes = work->bytes_read + work->bytes_written + work->scattered.bytes_read +
-                              work->scattered.bytes_written;
-    metric.work = {static_cast<double>(bytes), work->operations, codes::name(work->arithmetic)};
+    metric.work = {static_cast<double>(bytes_moved(*work)), work->operations,
+                   codes::name(work->arithmetic)};
   }
   return metric;
 }

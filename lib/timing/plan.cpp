@@ -5,6 +5,7 @@
 #include <set>
 
 #include "limits/floor.hpp"
+#include "limits/kernel_work.hpp"
 #include "measure/stopping_rule.hpp"
 #include "support/require.hpp"
 #include "support/values.hpp"
@@ -26,8 +27,7 @@ bool times_its_work(const Measurement& time) {
 }
 
 void add_rates(const KernelWork& work, double microseconds, KernelResult& result) {
-  const std::size_t bytes = work.bytes_read + work.bytes_written + work.scattered.bytes_read +
-                            work.scattered.bytes_written;
+  const std::size_t bytes = bytes_moved(work);
   if (bytes > 0) result.bandwidth = static_cast<double>(bytes) / microseconds / 1e3;
   if (work.operations > 0) result.throughput = work.operations / microseconds / 1e6;
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "limits/kernel_work.hpp"
 #include "limits/rates.hpp"
 #include "render/page/chart.hpp"
 #include "render/page/markup.hpp"
@@ -200,9 +201,7 @@ std::string trace_charts(const Report& report) {
     const double time = microseconds_in(row);
     const double passes = number_in(row, "passes").value_or(0);
     if (!row.work || time < 1e-3 * trace.busy_microseconds || time <= 0 || passes <= 0) continue;
-    const auto bytes =
-        static_cast<double>(row.work->bytes_read + row.work->bytes_written +
-                            row.work->scattered.bytes_read + row.work->scattered.bytes_written);
+    const auto bytes = static_cast<double>(bytes_moved(*row.work));
     const std::string caption = row_title(row).substr(0, 50) + ": " + duration_text(time);
     if (bytes == 0) continue;
     if (const double intensity = row.work->operations / bytes; intensity > 0) {
