@@ -144,7 +144,8 @@ bool Judge::contended(OtherWork around_batch, const std::function<OtherWork()>& 
 
 void Judge::end_stage(Conditions conditions, Samples& samples) {
   conditions.copies = std::exchange(copies, {}).found;
-  conditions.time_sliced = samples.time_sliced = std::exchange(slices, {}).found;
+  conditions.time_sliced = samples.time_sliced = slices.found;
+  if (slices.found || slices.wants_a_look(just_now)) slices = {};
   add_flags(reasons_, conditions.throttle_reasons);
   // Beside another process the clock may have sunk since the card was woken.
   for (const auto& [name, sweep] : samples.sweeps) {

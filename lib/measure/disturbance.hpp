@@ -88,6 +88,9 @@ void flag_slices(const Samples& samples, Measurement& inferred);
 // Whether another thread is enqueuing work, from the time of an empty kernel over every stream.
 bool others_enqueue(double control_us, double usual_us);
 
+// A look of this age is as good as a new one.
+inline constexpr std::chrono::microseconds just_now{200};
+
 // Remembers, through one call, what it has seen of other work.
 class Judge {
  public:
@@ -113,7 +116,8 @@ class Judge {
   Seen copies;
   Seen slices;
 
-  // Flags a stage's series, keeps its throttle reasons, and forgets what was seen in it.
+  // Flags a stage's series, keeps its throttle reasons, and forgets what was seen in it. A look for
+  // time slices that has just found none stands for the next stage too.
   void end_stage(Conditions conditions, Samples& samples);
   [[nodiscard]] const std::vector<std::string>& throttle_reasons() const { return reasons_; }
 

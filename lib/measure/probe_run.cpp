@@ -78,10 +78,7 @@ Samples ProbeRun::collect(const Collect& collect, double share) {
   } catch (const Error& error) {
     samples.stopped = tolerate(error);
   }
-  const Judge::Seen slices = gpu_.judge().slices;
   gpu_.judge().end_stage(samples.sweeps.empty() ? Conditions{} : conditions_of(gpu_), samples);
-  // A look that ends one stage and finds nothing also begins the next.
-  if (!slices.found && slices.looked_at > Clock::now() - just_now) gpu_.judge().slices = slices;
   gpu_.pacer().end_stage();
   return samples;
 }

@@ -97,9 +97,6 @@ void look_for_slices(Gpu& gpu, Clock::duration age = Clock::duration::max());
 // The same for a copy check that a batch has carried. If that is not clear, it looks again.
 void heed_copy_check(Gpu& gpu, const SampleRecord& record);
 
-// A look of this age is as good as a new one.
-inline constexpr std::chrono::microseconds just_now{200};
-
 // Whether another stream keeps holding thread slots. A kernel that needs whole SMs would wait for
 // as long as that stream's kernel runs.
 bool sms_are_held(Gpu& gpu);

@@ -171,6 +171,21 @@ TEST_CASE("copies and time slices flag only the figures that feel them, in their
   CHECK(flagged(judge, samples).empty());
 }
 
+TEST_CASE("only a fresh look that found no time slices stands for the next stage") {
+  using namespace std::chrono_literals;
+  const auto stands = [](Judge::Seen seen) {
+    Judge judge;
+    Samples samples;
+    judge.slices = seen;
+    judge.end_stage({}, samples);
+    return judge.slices.looked_at.has_value();
+  };
+  const Clock::time_point fresh = Clock::now() + 1h;  // however slowly this test runs
+  CHECK(stands({false, fresh}));
+  CHECK_FALSE(stands({true, fresh}));
+  CHECK_FALSE(stands({false, Clock::now() - 1ms}));
+}
+
 TEST_CASE("a clock that another process has held down from the start is a dip") {
   Conditions conditions{.peak_clock_mhz = 1980, .working_clock_mhz = 1750};
   const Series latency{{620}, 1750};
