@@ -33,8 +33,7 @@ Calibration::Calibration(Gpu& gpu, CallTimer& warm, CallTimer& in_state, const E
 void Calibration::measure() {
   const Facts& facts = gpu_.facts();
   Callee nothing{[](cudaStream_t /*stream*/) {}};
-  Callee empty{launch_empty};
-  empty.pace.host_us = 5;
+  Callee empty = empty_kernel();
   std::deque<Turn> turns(facts.repeats(6), {&nothing});
   turns.insert(turns.end(), facts.repeats(10), {&empty});
   if (warm_.can_fence()) turns.insert(turns.end(), facts.repeats(4), {&empty, Stamps::fenced});

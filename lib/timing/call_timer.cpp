@@ -34,6 +34,12 @@ double stamp_clock_mhz(const Gpu& gpu, const Batch& batch) {
   return batch.clock_after_mhz.value_or(gpu.working_clock_mhz.value_or(usual_mhz));
 }
 
+Callee empty_kernel() {
+  Callee empty{launch_empty};
+  empty.pace.host_us = 5;
+  return empty;
+}
+
 CallTimer::CallTimer(Gpu& gpu, const cuda::ContextEvents* others, const Evictor* evictor,
                      bool sustained)
     : gpu_(gpu),

@@ -28,6 +28,9 @@ struct TimedTurn : Turn {
 // The clock by which a batch's stamps count their cycles.
 double stamp_clock_mhz(const Gpu& gpu, const Batch& batch);
 
+// What the stamps are calibrated on, with its pace.
+Callee empty_kernel();
+
 // Where in a batch the look for copies goes. It empties L2.
 enum class Look {
   after,
@@ -41,8 +44,8 @@ class CallTimer {
   CallTimer(Gpu& gpu, const cuda::ContextEvents* others, const Evictor* evictor,
             bool sustained = false);
 
-  // One call, to learn its pace. Says whether it left work behind in
-  // streams that the stamps do not cover.
+  // One call, to learn its pace. Says whether it left work behind in streams that the stamps do not
+  // cover.
   bool try_out(Callee& callee);
 
   // Times the turns, unless time is up first. One at which the card had to wait for the host is

@@ -26,8 +26,7 @@ std::optional<Overheads> get_ready_and_recall(Gpu& gpu) {
   }
   CallTimer timer(gpu, nullptr, nullptr);
   timer.look_in_next_batch(Look::briefly_after);
-  Callee empty{launch_empty};
-  empty.pace.host_us = 5;
+  Callee empty = empty_kernel();
   std::vector<double> readings;
   std::optional<double> clock_mhz;
   timer.take(
