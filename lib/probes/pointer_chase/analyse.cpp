@@ -44,14 +44,6 @@ constexpr std::array<Field<Result>, 3> capacities = {{
       MetricClass::capacity, 2}},
 }};
 
-// Disturbed points would read as levels of their own, and too few others as too few levels.
-std::vector<Level> levels_of(const Sweep& sweep) {
-  std::vector<SweepPoint> sound = curve(sweep);
-  std::erase_if(sound, [](const SweepPoint& point) { return disturbed(point.y.flags); });
-  if (4 * sound.size() <= 3 * sweep.size()) return {};
-  return find_levels(latency_points(sound));
-}
-
 // The knees in the order of `capacities`. The curve gives each size; the driver's L2 size only
 // tells which plateau is DRAM, since a TLB can add plateaus beyond it.
 using Knees = std::array<std::optional<Range>, capacities.size()>;
@@ -205,6 +197,14 @@ void add_curves(Report& report, const Result& result) {
 }
 
 }  // namespace
+
+// Disturbed points would read as levels of their own, and too few others as too few levels.
+std::vector<Level> levels_of(const Sweep& sweep) {
+  std::vector<SweepPoint> sound = curve(sweep);
+  std::erase_if(sound, [](const SweepPoint& point) { return disturbed(point.y.flags); });
+  if (4 * sound.size() <= 3 * sweep.size()) return {};
+  return find_levels(latency_points(sound));
+}
 
 std::optional<std::size_t> far_l2_footprint(const Plan& plan, const Sweep& sweep) {
   const Knees knees = name_knees(plan, levels_of(sweep));

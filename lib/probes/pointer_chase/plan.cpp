@@ -60,6 +60,22 @@ std::vector<int> spread_of_sms(int sm_count) {
   return sms;
 }
 
+// The middle of each wanted gap between neighbours whose footprints differ by more than `narrow`.
+template <class Wanted>
+std::vector<std::size_t> middles(const Sweep& sweep, double narrow, const Wanted& wanted) {
+  std::vector<std::size_t> between;
+  for (auto low = sweep.begin(), high = std::next(low); high != sweep.end(); low = high++) {
+    if (disturbed(low->second.flags) && disturbed(high->second.flags)) continue;
+    const std::size_t middle =
+        round_down(static_cast<std::size_t>(std::sqrt(low->first * high->first)), kib);
+    if (high->first > narrow * low->first && static_cast<double>(middle) > low->first &&
+        wanted(low->first, high->first)) {
+      between.push_back(middle);
+    }
+  }
+  return between;
+}
+
 }  // namespace
 
 std::optional<kernels::Chain> Plan::chain(std::size_t bytes, std::size_t stride) const {
@@ -120,20 +136,21 @@ Plan plan(const PointerChaseProbe& options, const Facts& facts) {
 std::vector<std::size_t> refinements(const Plan& plan, const Sweep& so_far) {
   constexpr double a_rise = 1.06;
   constexpr std::size_t most_points = 96;  // noise must not refine for ever
+  if (!plan.own_sweep || so_far.empty() || so_far.size() >= most_points) return {};
   const double narrow = plan.options.refine ? 1.06 : 1.15;
-  std::vector<std::size_t> between;
-  if (!plan.own_sweep || so_far.empty() || so_far.size() >= most_points) return between;
-  for (auto low = so_far.begin(), high = std::next(low); high != so_far.end(); low = high++) {
-    if (disturbed(low->second.flags) && disturbed(high->second.flags)) continue;
-    const double rise = measure(high->second).value / measure(low->second).value;
-    const std::size_t middle =
-        round_down(static_cast<std::size_t>(std::sqrt(low->first * high->first)), kib);
-    if (rise > a_rise && high->first > narrow * low->first &&
-        static_cast<double>(middle) > low->first) {
-      between.push_back(middle);
-    }
-  }
-  return between;
+  std::vector<std::size_t> rising = middles(so_far, narrow, [&](double low, double high) {
+    return measure(so_far.at(high)).value > a_rise * measure(so_far.at(low)).value;
+  });
+  if (!rising.empty() || !plan.options.refine) return rising;
+
+  // A smaller rise is enough to end a plateau, so a knee may still start or end in a wide gap.
+  const std::vector<Level> levels = levels_of(so_far);
+  return middles(so_far, narrow, [&](double low, double high) {
+    return std::ranges::any_of(levels, [&](const Level& level) {
+      return level.capacity && (static_cast<double>(level.capacity->low) == low ||
+                                static_cast<double>(level.capacity->high) == high);
+    });
+  });
 }
 
 }  // namespace gpuprobe::pointer_chase

@@ -27,7 +27,10 @@ struct Plan {
 // The name of one stride's sweep of footprints. Named latencies are sweeps of SMs.
 std::string sweep_name(std::size_t stride);
 
-// Footprints between measured neighbours that differ in latency; none once the knees are narrow.
+// The levels that the sweep's undisturbed points show.
+std::vector<Level> levels_of(const Sweep& sweep);
+
+// The footprints to measure next; none once the knees and their ends are narrow.
 std::vector<std::size_t> refinements(const Plan& plan, const Sweep& so_far);
 
 // The middle of a second L2 plateau, if the sweep shows one.

@@ -49,6 +49,21 @@ TEST_CASE("recorded sweeps give Hopper's four levels") {
   CHECK(result.skipped.empty());
 }
 
+TEST_CASE("a capacity is within one step of its knee, however little the next point has risen") {
+  const chase::Plan plan = chase::plan({}, card_named("h100"));
+  for (double start = 44e6; start < 56e6; start += 0.1e6) {
+    CAPTURE(start);
+    const double end = 1.1 * start;
+    const Samples samples = sweep_over(plan, [&](double bytes) {
+      return 32 + 250 * ramp(bytes, 240e3, 320e3) + 245 * ramp(bytes, 24e6, 30e6) +
+             160 * ramp(bytes, start, end);
+    });
+    const Measurement capacity = there(chase::analyse(plan, samples).l2_capacity);
+    CHECK(capacity.value > start / 1.05);
+    CHECK(capacity.high < end * 1.05);
+  }
+}
+
 TEST_CASE("the sweep brackets each knee of every card, split L2 or not") {
   const bool split = GENERATE(false, true);
   for (const Facts& facts : all_cards()) {
