@@ -95,16 +95,35 @@ TEST_CASE("the steady time is that of a kernel in a chain on other buffers", "[k
   CHECK(time_of(links.front()).value < 0.97 * in_chain);
 }
 
-TEST_CASE("a cold call finds no persisting lines, and the set-aside stays", "[kernel][figures]") {
-  int most = 0;
-  cudaDeviceGetAttribute(&most, cudaDevAttrMaxPersistingL2CacheSize, 0);
-  if (most == 0) return;
+std::size_t set_aside_bytes() {
+  std::size_t bytes = 0;
+  cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize);
+  return bytes;
+}
+
+// While it lives, as much of L2 as the card allows is set aside for persisting lines.
+struct LargestSetAside {
+  LargestSetAside() {
+    int most = 0;
+    cudaDeviceGetAttribute(&most, cudaDevAttrMaxPersistingL2CacheSize, 0);
+    if (most == 0) return;
+    before = set_aside_bytes();
+    cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, most);
+    bytes = set_aside_bytes();
+  }
+  ~LargestSetAside() {
+    if (bytes == 0) return;
+    cudaCtxResetPersistingL2Cache();
+    cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, before);
+  }
+
   std::size_t before = 0;
-  std::size_t set = 0;
-  std::size_t after = 0;
-  cudaDeviceGetLimit(&before, cudaLimitPersistingL2CacheSize);
-  cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, most);
-  cudaDeviceGetLimit(&set, cudaLimitPersistingL2CacheSize);
+  std::size_t bytes = 0;
+};
+
+TEST_CASE("a cold call finds no persisting lines, and the set-aside stays", "[kernel][figures]") {
+  const LargestSetAside set_aside;
+  if (set_aside.bytes == 0) return;
   const HalfCopy copy(4 * mib);
   const double plain = time_of(copy).value;
   const Measurement persisting = time_of([&](cudaStream_t stream) {
@@ -116,29 +135,19 @@ TEST_CASE("a cold call finds no persisting lines, and the set-aside stays", "[ke
     cudaLaunchKernelEx(&config, copy_words, copy.data.get(),
                        copy.data.get() + copy.bytes / sizeof(uint4));
   });
-  cudaDeviceGetLimit(&after, cudaLimitPersistingL2CacheSize);
-  cudaCtxResetPersistingL2Cache();
-  cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, before);
   CHECK(persisting.value == Approx(plain).margin(0.3));
-  CHECK(after == set);
+  CHECK(set_aside_bytes() == set_aside.bytes);
 }
 
 TEST_CASE("cold calls leave no lines of ours persisting in L2", "[kernel][figures]") {
-  if (!is_hopper()) return;  // whose knee is sharp enough to repeat exactly
   const auto capacity = [] {
     return value_of(PointerChaseProbe{}.run(shared_session()).l2_capacity);
   };
-  std::size_t set_aside = 0;
-  cudaDeviceGetLimit(&set_aside, cudaLimitPersistingL2CacheSize);
-  const HalfCopy copy(4 * mib);
-  cudaCtxResetPersistingL2Cache();
+  const LargestSetAside set_aside;
+  if (set_aside.bytes == 0) return;
   const double before = capacity();
-  time_of(copy);
-  const double after = capacity();
-  cudaCtxResetPersistingL2Cache();
-  const double after_reset = capacity();
-  CAPTURE(set_aside, after_reset);
-  CHECK(after >= before);
+  time_of(HalfCopy(4 * mib));
+  CHECK(capacity() > 0.8 * before);  // lines left persisting take nearly half of it
 }
 
 }  // namespace
