@@ -22,8 +22,8 @@ get_property(probes GLOBAL PROPERTY GPUPROBE_PROBES)
 list(REMOVE_ITEM probes burn)
 list(TRANSFORM probes APPEND .cpp)
 file(GLOB probe_tests CONFIGURE_DEPENDS ${probes})
-gpuprobe_gpu_test(probes hierarchy.cpp kernel.cu kernel_loops.cu kernel_outputs.cu kernel_streams.cu
-  ${probe_tests})
+gpuprobe_gpu_test(probes hierarchy.cpp kernel.cu kernel_loops.cu kernel_outputs.cu
+  kernel_persisting.cu kernel_streams.cu ${probe_tests})
 
 gpuprobe_gpu_test(grid_barrier
   grid_barrier_crowded.cu grid_barrier_header.cu grid_barrier_reduce.cu)

@@ -1,0 +1,93 @@
+// Cold calls, and the lines that persist in L2.
+#include "gpu/timing.cuh"
+
+namespace gpuprobe::test {
+namespace {
+
+std::size_t set_aside_bytes() {
+  std::size_t bytes = 0;
+  cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize);
+  return bytes;
+}
+
+// While it lives, as much of L2 as the card allows is set aside for persisting lines.
+struct LargestSetAside {
+  LargestSetAside() {
+    int most = 0;
+    cudaDeviceGetAttribute(&most, cudaDevAttrMaxPersistingL2CacheSize, 0);
+    if (most == 0) return;
+    before = set_aside_bytes();
+    cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, most);
+    bytes = set_aside_bytes();
+  }
+  ~LargestSetAside() {
+    if (bytes == 0) return;
+    cudaCtxResetPersistingL2Cache();
+    cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, before);
+  }
+
+  std::size_t before = 0;
+  std::size_t bytes = 0;
+};
+
+// Launches a kernel whose accesses to a window persist.
+template <class Kernel, class... Arguments>
+void launch_persisting(cudaStream_t stream, DeviceSpan span, dim3 blocks, dim3 threads,
+                       Kernel kernel, Arguments... arguments) {
+  cudaLaunchAttribute window{cudaLaunchAttributeAccessPolicyWindow};
+  window.val.accessPolicyWindow = {span.data, span.bytes, 1, cudaAccessPropertyPersisting,
+                                   cudaAccessPropertyStreaming};
+  const cudaLaunchConfig_t config{blocks, threads, 0, stream, &window, 1};
+  cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+// The words are zero, so that each load waits for the one before.
+__global__ void read_in_turn(uint4* words, unsigned count) {
+  unsigned at = 0;
+  while (at < count) at += 16 + words[at].x;
+  if (at > count) words[0].y = at;
+}
+
+TEST_CASE("a cold call finds no persisting lines, and the set-aside stays", "[kernel][figures]") {
+  const LargestSetAside set_aside;
+  if (set_aside.bytes == 0) return;
+  const HalfCopy copy(4 * mib);
+  uint4* const data = copy.data.get();
+  const std::size_t words = copy.bytes / sizeof(uint4);
+  const double plain = time_of(copy).value;
+  const Measurement persisting = time_of([&](cudaStream_t stream) {
+    launch_persisting(stream, {data, copy.bytes}, words / 256, 256, copy_words, data, data + words);
+  });
+  CHECK(persisting.value == Approx(plain).margin(0.3));
+  CHECK(set_aside_bytes() == set_aside.bytes);
+}
+
+TEST_CASE("a cold call does not find even the newest persisting lines", "[kernel][figures]") {
+  const LargestSetAside set_aside;
+  if (set_aside.bytes == 0) return;
+  const HalfCopy table(64 * kib);
+  uint4* const data = table.data.get();
+  const unsigned words = table.bytes / sizeof(uint4);
+  cudaMemset(data, 0, table.bytes);
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  const Measurement plain =
+      time_of([&](cudaStream_t stream) { read_in_turn<<<1, 1, 0, stream>>>(data, words); });
+  const Measurement persisting = time_of([&](cudaStream_t stream) {
+    launch_persisting(stream, {data, table.bytes}, 1, 1, read_in_turn, data, words);
+  });
+  CHECK(persisting.value == Approx(plain.value).epsilon(0.1));
+}
+
+TEST_CASE("cold calls leave no lines of ours persisting in L2", "[kernel][figures]") {
+  const auto capacity = [] {
+    return value_of(PointerChaseProbe{}.run(shared_session()).l2_capacity);
+  };
+  const LargestSetAside set_aside;
+  if (set_aside.bytes == 0) return;
+  const double before = capacity();
+  time_of(HalfCopy(4 * mib));
+  CHECK(capacity() > 0.8 * before);  // lines left persisting take nearly half of it
+}
+
+}  // namespace
+}  // namespace gpuprobe::test
