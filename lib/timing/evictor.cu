@@ -91,7 +91,7 @@ void load_evictor() {
 
 Evictor::Evictor(Gpu& gpu, std::size_t bytes) : gpu_(gpu), buffer_(gpu.allocate(bytes)) {
   std::size_t set_aside = 0;
-  // Reading just the set-aside's size leaves the newest lines in it, some 270 KB on Hopper.
+  // Reading just the set-aside's size leaves up to 7% of a buffer persisting on an H200.
   if (cuda::succeeded(cudaDeviceGetLimit(&set_aside, cudaLimitPersistingL2CacheSize)))
     persisting_bytes_ = std::min(set_aside + set_aside / 4, bytes / 2);
 }

@@ -44,8 +44,8 @@ void launch_persisting(cudaStream_t stream, DeviceSpan span, dim3 blocks, dim3 t
 // The words are zero, so that each load waits for the one before.
 __global__ void read_in_turn(uint4* words, unsigned count) {
   unsigned at = 0;
-  while (at < count) at += 16 + words[at].x;
-  if (at > count) words[0].y = at;
+  while (at < count) at += 520 + words[at].x;
+  words[count].y = at;
 }
 
 TEST_CASE("a cold call finds no persisting lines, and the set-aside stays", "[kernel][figures]") {
@@ -62,20 +62,25 @@ TEST_CASE("a cold call finds no persisting lines, and the set-aside stays", "[ke
   CHECK(set_aside_bytes() == set_aside.bytes);
 }
 
-TEST_CASE("a cold call does not find even the newest persisting lines", "[kernel][figures]") {
+TEST_CASE("no part of a persisting buffer is left for a cold call", "[kernel][figures]") {
   const LargestSetAside set_aside;
   if (set_aside.bytes == 0) return;
-  const HalfCopy table(64 * kib);
-  uint4* const data = table.data.get();
-  const unsigned words = table.bytes / sizeof(uint4);
-  cudaMemset(data, 0, table.bytes);
+  const HalfCopy copy(4 * mib);
+  uint4* const data = copy.data.get();
+  const unsigned words = copy.bytes / sizeof(uint4);
+  cudaMemset(data, 0, copy.bytes);
   REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
-  const Measurement plain =
-      time_of([&](cudaStream_t stream) { read_in_turn<<<1, 1, 0, stream>>>(data, words); });
-  const Measurement persisting = time_of([&](cudaStream_t stream) {
-    launch_persisting(stream, {data, table.bytes}, 1, 1, read_in_turn, data, words);
-  });
-  CHECK(persisting.value == Approx(plain.value).epsilon(0.1));
+  // Each hit among the loads that wait in turn shortens the call, where a copy would hide it.
+  const auto time_with = [&](std::size_t window) {
+    return time_of([&](cudaStream_t stream) {
+             read_in_turn<<<1, 1, 0, stream>>>(data, words);
+             launch_persisting(stream, {data, window}, words / 256, 256, copy_words, data,
+                               data + words);
+           })
+        .value;
+  };
+  const double plain = time_with(0);
+  CHECK(time_with(copy.bytes) > 0.985 * plain);
 }
 
 TEST_CASE("cold calls leave no lines of ours persisting in L2", "[kernel][figures]") {
