@@ -44,7 +44,12 @@ TEST_CASE("the sweep finds the levels that the named latencies are on", "[latenc
   INFO(curve.str());
   REQUIRE(result.levels.size() >= 3);
   CHECK(value_of(result.l1_latency) == Approx(result.levels[0].cycles).epsilon(0.03));
-  CHECK(value_of(result.l2_latency) == Approx(result.levels[1].cycles).epsilon(0.03));
+  // The curve is one SM's, which may be any of them.
+  const SmLatencyResult by_sm = SmLatencyProbe{}.run(gpu);
+  for (const double cycles : {value_of(result.l2_latency), result.levels[1].cycles}) {
+    CHECK(cycles > 0.98 * value_of(by_sm.fastest));
+    CHECK(cycles < 1.02 * value_of(by_sm.slowest));
+  }
   CHECK(value_of(result.dram_latency) == Approx(result.levels.back().cycles).epsilon(0.04));
   CHECK(value_of(result.l2_capacity) == Approx(gpu.device().l2_bytes).epsilon(0.3));
 
