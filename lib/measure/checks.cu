@@ -10,7 +10,6 @@
 namespace gpuprobe {
 namespace {
 
-constexpr u64 spin_ns = 30'000;
 constexpr u64 fill_deadline_ns = 60'000;
 constexpr int fill_threads = 512;  // divides every SM's thread slots
 
@@ -115,7 +114,7 @@ int load_checks() {
 }
 
 double measure_timer_tick(const Gpu& gpu) {
-  return static_cast<double>(watch_timer(gpu, spin_ns).extra);
+  return static_cast<double>(watch_timer(gpu, static_cast<u64>(Spin::usual)).extra);
 }
 
 std::vector<int> find_sms(const Gpu& gpu) {
@@ -172,10 +171,10 @@ bool time_sliced(const Gpu& gpu) {
   return takes_turns([&gpu] { return watch_timer(gpu, more_than_a_slice_ns); });
 }
 
-OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records, bool host_is_ahead) {
+OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records, Spin length) {
   OccupancyCheck check;
   check.host_began = Clock::now();
-  cuda::launch(gpu.stream(), {}, spin, records, host_is_ahead ? spin_ns / 3 : spin_ns);
+  cuda::launch(gpu.stream(), {}, spin, records, static_cast<u64>(length));
   if (gpu.facts().instrumented) return check;
   const auto blocks = static_cast<std::size_t>(gpu.facts().resident_blocks(fill_threads));
   cuda::launch(gpu.stream(), {blocks, fill_threads}, fill_card, records + 1);

@@ -37,11 +37,15 @@ CopyCheck read_copy_check(const SampleRecord& record);
 // An occupancy check reports to so many zeroed records. The first holds the clock.
 inline constexpr int check_records = 2;
 
+// Its spin, in nanoseconds, which gives the host time to enqueue the grid. The spin starts among
+// the last blocks of another stream's kernel, and if those end as it does, the grid is not late. So
+// the checks on either side of a figure's samples differ in length.
+enum class Spin : std::uint16_t { brief = 10'000, usual = 30'000, lengthy = 60'000 };
+
 // Enqueues one and gives the host's times; read_check() adds the card's, from a copy of its
 // records. Under a tool the grid would always be late, and takes tens of milliseconds, so it is
-// left out and nothing is seen. Its spin gives the host time to enqueue the grid, and so is shorter
-// if the host is ahead already.
-OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records, bool host_is_ahead);
+// left out and nothing is seen.
+OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records, Spin length);
 void read_check(const SampleRecord* records, OccupancyCheck& check);
 
 }  // namespace gpuprobe

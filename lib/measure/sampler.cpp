@@ -60,9 +60,8 @@ std::vector<Reading> take_kernels(Gpu& gpu, const KernelFigure& figure, int coun
       for (int i = from; i < to; ++i) figure.launch(records + i);
     };
   };
-  Batch batch =
-      run_batch(gpu, launches, part(0, middle),
-                {.second_half = part(middle, launches), .host_stays_ahead = middle < launches});
+  Batch batch = run_batch(gpu, launches, part(0, middle),
+                          {.second_half = part(middle, launches), .host_stays_ahead = true});
   std::vector<Reading> readings;
   for (int i = 0; i < launches; ++i) {
     SampleRecord& record = batch.records[i];
@@ -90,21 +89,19 @@ OtherWork between_checks(Gpu& gpu, Batch& batch, int records, const Enqueue& enq
   std::vector<SampleRecord> copy(own_at + records);
   const std::size_t bytes = copy.size() * sizeof(SampleRecord);
   std::vector<OccupancyCheck> checks;
-  const auto check = [&] {
-    const bool host_is_ahead = rest.host_stays_ahead && !checks.empty();
-    checks.push_back(
-        enqueue_check(gpu, gpu.records() + checks.size() * check_records, host_is_ahead));
+  const auto check = [&](Spin length) {
+    checks.push_back(enqueue_check(gpu, gpu.records() + checks.size() * check_records, length));
   };
 
   gpu.memory().wait_for_wiping();
   gpu.zero(gpu.records(), bytes);
-  check();
+  check(rest.second_half ? Spin::usual : Spin::lengthy);
   if (enqueue) enqueue(gpu.records() + own_at);
   if (rest.second_half) {
-    check();
+    check(rest.host_stays_ahead ? Spin::brief : Spin::usual);
     rest.second_half(gpu.records() + own_at);
   }
-  check();
+  check(Spin::usual);
   if (rest.afterwards) rest.afterwards(gpu.records() + own_at);
   gpu.download(copy.data(), gpu.records(), bytes);
 

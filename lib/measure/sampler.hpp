@@ -83,7 +83,7 @@ struct BatchRest {
   // unseen.
   Enqueue second_half = {};
   Enqueue afterwards = {};        // follows the last check
-  bool host_stays_ahead = false;  // so that the later checks can be shorter
+  bool host_stays_ahead = false;  // so that the middle check can be brief
 };
 
 // With no work, a batch is only a look at the card.

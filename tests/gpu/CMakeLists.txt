@@ -75,6 +75,10 @@ set_property(TARGET test_gpu_attainable PROPERTY LINK_LIBRARIES
   gpuprobe_static gpuprobe_gpu_test_main gpuprobe_test_application)
 target_include_directories(test_gpu_attainable PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
+gpuprobe_gpu_test(occupancy occupancy.cu)
+set_property(TARGET test_gpu_occupancy PROPERTY LINK_LIBRARIES gpuprobe_static gpuprobe_gpu_test_main)
+target_include_directories(test_gpu_occupancy PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+
 add_executable(record_samples record_samples.cpp)
 gpuprobe_configure(record_samples)
 target_link_libraries(record_samples PRIVATE gpuprobe_static CUDA::cudart_static)

@@ -51,6 +51,19 @@ TEST_CASE("beside another stream, figures are right or flagged", "[busy]") {
   if (pause_ms == 30) CHECK(right >= 4);
 }
 
+TEST_CASE("a burst that begins in the middle of a batch is seen", "[busy]") {
+  BandwidthProbe caches{.dram = false, .host = false};
+  caches.sampling.min_samples = 3;
+  const auto run = [&] {
+    Report report = make_report(shared_session());
+    add_result(report, caches.run(shared_session()));
+    return report;
+  };
+  const Report alone = run();
+  const Workload workload(Load::arithmetic, std::chrono::milliseconds{GENERATE(1, 2)});
+  for (int i = 0; i < 10; ++i) check_right_or_flagged(run(), alone);
+}
+
 TEST_CASE("on a quiet card, ten profiles agree and raise no flag", "[quiet]") {
   std::map<std::string, std::vector<double>> values;
   for (int run = 0; run < 10; ++run) {
