@@ -25,17 +25,21 @@ namespace gpuprobe::tracing {
 // CUPTI's callbacks have no argument to find it by, and may come while the process ends. So there
 // is one, and it is never destroyed.
 struct Recorder::State {
+  enum class GraphCapture : std::uint8_t { unchanged, begins, ends };
+
   // What a function of the driver does, and for a kernel's launch which parameter names the kernel.
   struct Function {
     HostCall::Does does = HostCall::Does::launch;
     int kernel_parameter = -1;
     bool starts_kernels = false;
+    GraphCapture capture = GraphCapture::unchanged;
   };
 
   std::atomic<bool> taken = false;
   void* subscriber = nullptr;
   std::array<Function, 2048> functions;
   void (*before_launch)() = nullptr;
+  std::atomic<bool> capturing = false;  // a graph, so that launches start nothing
 
   // The program's threads hold this one, briefly.
   std::mutex host_mutex;
@@ -53,6 +57,7 @@ namespace {
 
 using cupti::Activity;
 using RecorderState = Recorder::State;
+using GraphCapture = RecorderState::GraphCapture;
 
 constexpr std::array recorded_activities = {Activity::kernel, Activity::copy, Activity::peer_copy,
                                             Activity::fill};
@@ -73,6 +78,8 @@ std::optional<RecorderState::Function> classify(std::string_view name) {
   if (any({"cuLaunchKernelEx"})) return {{launch, 1, true}};
   if (any({"cuLaunchKernel", "cuLaunchCooperativeKernel"})) return {{launch, 0, true}};
   if (any({"cuGraphLaunch"})) return {{launch, -1, true}};
+  if (any({"cuStreamBeginCapture"})) return {{.capture = GraphCapture::begins}};
+  if (any({"cuStreamEndCapture"})) return {{.capture = GraphCapture::ends}};
   if (any({"cuMemcpy", "cuMemset"})) return {{launch}};
   if (any({"cuCtxSynchronize", "cuStreamSynchronize", "cuEventSynchronize", "cuMemFree"}))
     return {{wait}};
@@ -120,9 +127,14 @@ void call_before_launch(RecorderState& state) {
 void on_call(void* /*user*/, int domain, std::uint32_t id, const cupti::CallbackData* data) try {
   RecorderState& state = recorder_state();
   if (domain != cupti::driver_domain || id >= state.functions.size()) return;
-  const auto [does, parameter, starts_kernels] = state.functions[id];
+  const auto [does, parameter, starts_kernels, capture] = state.functions[id];
+  if (capture != GraphCapture::unchanged) {
+    if (data->leaving != 0) state.capturing = capture == GraphCapture::begins && *data->result == 0;
+    return;
+  }
   if (data->leaving == 0) {
-    if (starts_kernels && state.before_launch != nullptr) call_before_launch(state);
+    if (starts_kernels && state.before_launch != nullptr && !state.capturing)
+      call_before_launch(state);
     *data->kept = static_cast<std::uint64_t>(now());
     return;
   }
@@ -359,6 +371,7 @@ Recorder::Recorder(Use shorten, bool detach_profiler, void (*before_launch)())
   if (state_.taken.exchange(true))
     throw Error(ErrorCode::no_tracing, "this process is being traced already");
   state_.before_launch = before_launch;
+  state_.capturing = false;
   bool subscribed = false;
   try {
     subscribe(state_, detach_profiler);

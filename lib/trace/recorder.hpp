@@ -18,7 +18,8 @@ class Recorder {
   // `shorten` must take spans out of the recording, and is called on any thread once there are
   // twice `window`. With `detach_profiler`, another tool that holds CUPTI is detached, and not a
   // reason to refuse. Throws Error(no_tracing), also if this process has a recorder already.
-  // `before_launch` is called in the thread that is about to launch a kernel or a graph.
+  // `before_launch` is called in the thread that is about to launch a kernel or a graph, unless a
+  // graph is being captured.
   Recorder(Use shorten, bool detach_profiler, void (*before_launch)() = nullptr);
   // Detaches CUPTI, so that launches cost what they did before.
   ~Recorder();

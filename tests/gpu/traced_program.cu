@@ -49,6 +49,7 @@ int main(int argc, char** argv) {
     launch(1000);
     if (cudaStreamEndCapture(stream, &graph) != cudaSuccess) return 1;
     cudaGraphInstantiate(&thousand, graph, 0);
+    usleep(60'000);  // longer than the first burst of samples, which must wait for the launch
     for (long left = std::atol(argv[1]) / 1000; left > 0; --left) cudaGraphLaunch(thousand, stream);
   } else {
     launch(std::atol(argv[1]));
