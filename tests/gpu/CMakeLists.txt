@@ -17,6 +17,13 @@ function(gpuprobe_gpu_test name)
   gpuprobe_gpu_command(${name} test_gpu_${name})
 endfunction()
 
+# The same with the static library, for a test of what the shared one hides.
+function(gpuprobe_internal_gpu_test name)
+  gpuprobe_gpu_test(${name} ${ARGN})
+  set_property(TARGET test_gpu_${name} PROPERTY LINK_LIBRARIES gpuprobe_static gpuprobe_gpu_test_main)
+  target_include_directories(test_gpu_${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+endfunction()
+
 # A probe's test is NAME.cpp. The small probes of the memory system share hierarchy.cpp.
 get_property(probes GLOBAL PROPERTY GPUPROBE_PROBES)
 list(REMOVE_ITEM probes burn)
@@ -65,19 +72,13 @@ foreach(tool IN ITEMS blocking eager lazy ncu memcheck racecheck synccheck)
 endforeach()
 
 # It leaves the card hot, and plants faults through a function that the shared library hides.
-gpuprobe_gpu_test(burn burn.cpp)
-set_property(TARGET test_gpu_burn PROPERTY LINK_LIBRARIES gpuprobe_static gpuprobe_gpu_test_main)
-target_include_directories(test_gpu_burn PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+gpuprobe_internal_gpu_test(burn burn.cpp)
 add_dependencies(test_gpu_burn test_neighbour)
 
-gpuprobe_gpu_test(attainable attainable.cpp)
-set_property(TARGET test_gpu_attainable PROPERTY LINK_LIBRARIES
-  gpuprobe_static gpuprobe_gpu_test_main gpuprobe_test_application)
-target_include_directories(test_gpu_attainable PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+gpuprobe_internal_gpu_test(attainable attainable.cpp)
+target_link_libraries(test_gpu_attainable PRIVATE gpuprobe_test_application)
 
-gpuprobe_gpu_test(occupancy occupancy.cu)
-set_property(TARGET test_gpu_occupancy PROPERTY LINK_LIBRARIES gpuprobe_static gpuprobe_gpu_test_main)
-target_include_directories(test_gpu_occupancy PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+gpuprobe_internal_gpu_test(occupancy occupancy.cu)
 
 add_executable(record_samples record_samples.cpp)
 gpuprobe_configure(record_samples)
