@@ -30,15 +30,15 @@ struct LargestSetAside {
   std::size_t bytes = 0;
 };
 
-// Launches a kernel whose accesses to a window persist.
-template <class Kernel, class... Arguments>
-void launch_persisting(cudaStream_t stream, DeviceSpan span, dim3 blocks, dim3 threads,
-                       Kernel kernel, Arguments... arguments) {
+// Launches the copy so that so many of the bytes that it reads persist.
+void launch_persisting(cudaStream_t stream, const HalfCopy& copy, std::size_t bytes) {
+  uint4* const data = copy.data.get();
+  const unsigned words = copy.bytes / sizeof(uint4);
   cudaLaunchAttribute window{cudaLaunchAttributeAccessPolicyWindow};
-  window.val.accessPolicyWindow = {span.data, span.bytes, 1, cudaAccessPropertyPersisting,
+  window.val.accessPolicyWindow = {data, bytes, 1, cudaAccessPropertyPersisting,
                                    cudaAccessPropertyStreaming};
-  const cudaLaunchConfig_t config{blocks, threads, 0, stream, &window, 1};
-  cudaLaunchKernelEx(&config, kernel, arguments...);
+  const cudaLaunchConfig_t config{words / 256, 256, 0, stream, &window, 1};
+  cudaLaunchKernelEx(&config, copy_words, data, data + words);
 }
 
 // The words are zero, so that each load waits for the one before.
@@ -52,12 +52,9 @@ TEST_CASE("a cold call finds no persisting lines, and the set-aside stays", "[ke
   const LargestSetAside set_aside;
   if (set_aside.bytes == 0) return;
   const HalfCopy copy(4 * mib);
-  uint4* const data = copy.data.get();
-  const std::size_t words = copy.bytes / sizeof(uint4);
   const double plain = time_of(copy).value;
-  const Measurement persisting = time_of([&](cudaStream_t stream) {
-    launch_persisting(stream, {data, copy.bytes}, words / 256, 256, copy_words, data, data + words);
-  });
+  const Measurement persisting =
+      time_of([&](cudaStream_t stream) { launch_persisting(stream, copy, copy.bytes); });
   CHECK(persisting.value == Approx(plain).margin(0.3));
   CHECK(set_aside_bytes() == set_aside.bytes);
 }
@@ -74,8 +71,7 @@ TEST_CASE("no part of a persisting buffer is left for a cold call", "[kernel][fi
   const auto time_with = [&](std::size_t window) {
     return time_of([&](cudaStream_t stream) {
              read_in_turn<<<1, 1, 0, stream>>>(data, words);
-             launch_persisting(stream, {data, window}, words / 256, 256, copy_words, data,
-                               data + words);
+             launch_persisting(stream, copy, window);
            })
         .value;
   };
