@@ -12,9 +12,34 @@ namespace {
 
 constexpr u64 fill_deadline_ns = 60'000;
 constexpr int fill_threads = 512;  // divides every SM's thread slots
+constexpr int l1_watcher = 32;
 
-// Spins from one edge of the timer to another, so that a coarse timer still gives the clock.
+__device__ u32 own_index;  // zero, which the compiler cannot know
+
+// Loads one word over and over, and counts how often it has left L1.
+__device__ u32 count_l1_losses(u64 nanoseconds) {
+  const u64 began = now_ns();
+  const u64 born = now_cycles();  // in case the timer stands still
+  u32 index = 0;
+  u32 quickest = 1U << 30;
+  u32 losses = 0;
+#pragma unroll 1
+  while (now_ns() - began < nanoseconds && now_cycles() - born < 8 * nanoseconds) {
+    const u64 before = now_cycles();
+    index = __ldca(&own_index + index);
+    if (index == ~0U) break;  // never; it waits for the load
+    const auto cycles = static_cast<u32>(now_cycles() - before);
+    losses += cycles > quickest + miss_cycles;
+    quickest = min(quickest, cycles);
+  }
+  return losses;
+}
+
+// Spins from one edge of the timer to another, so that a coarse timer still gives the clock. A
+// second warp, if there is one, watches L1 meanwhile.
 __global__ void spin(SampleRecord* record, u64 nanoseconds) {
+  if (threadIdx.x == l1_watcher) record->proof = count_l1_losses(nanoseconds);
+  if (threadIdx.x != 0) return;
   constexpr u64 deadline_cycles = 50'000'000;  // in case the timer stands still
   const u64 born = now_cycles();
   const auto next_edge = [born](u64 time) {
@@ -174,8 +199,10 @@ bool time_sliced(const Gpu& gpu) {
 OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records, Spin length) {
   OccupancyCheck check;
   check.host_began = Clock::now();
-  cuda::launch(gpu.stream(), {}, spin, records, static_cast<u64>(length));
-  if (gpu.facts().instrumented) return check;
+  const bool looks = !gpu.facts().instrumented;
+  cuda::launch(gpu.stream(), {1, looks ? l1_watcher + 1 : 1}, spin, records,
+               static_cast<u64>(length));
+  if (!looks) return check;
   const auto blocks = static_cast<std::size_t>(gpu.facts().resident_blocks(fill_threads));
   cuda::launch(gpu.stream(), {blocks, fill_threads}, fill_card, records + 1);
   check.host_enqueued = Clock::now();
@@ -185,6 +212,8 @@ OccupancyCheck enqueue_check(const Gpu& gpu, SampleRecord* records, Spin length)
 void read_check(const SampleRecord* records, OccupancyCheck& check) {
   check.spin_began_ns = records[0].end_ns - records[0].clock_ns;
   check.spin_ended_ns = records[0].end_ns;
+  check.spin_interrupted = interrupted(records[0]);
+  check.l1_emptied = records[0].proof != 0;
   check.grid_started_ns = records[1].end_ns;
   check.grid_incomplete = records[1].extra != 0;
 }

@@ -8,7 +8,8 @@ namespace {
 
 OtherWork shown_by(const OccupancyCheck& check, const OccupancyCheck& first) {
   constexpr u64 late_ns = 12'000;  // on a quiet H100 the grid is complete after about 3 us
-  if (check.grid_incomplete) return OtherWork::seen;
+  if (check.grid_incomplete || (check.l1_emptied && !check.spin_interrupted))
+    return OtherWork::seen;
   if (check.grid_started_ns <= check.spin_ended_ns + late_ns) return OtherWork::none;
   // A grid that the host enqueued late proves nothing by starting late. A slow host is still in
   // time while the card is busy with the batch's earlier launches.

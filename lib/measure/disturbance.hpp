@@ -14,10 +14,13 @@ namespace gpuprobe {
 
 // Another stream's work shares the card with no gap to show for it. So one thread spins and takes
 // the clock; then a grid that needs every thread slot of the card should start at once. It is
-// late, or not all there, if other blocks came between.
+// late, or not all there, if other blocks came between. Short kernels delay it too little, but each
+// launch empties L1, which is watched during the spin.
 struct OccupancyCheck {
   u64 spin_began_ns = 0;  // on the card's timer
   u64 spin_ended_ns = 0;
+  bool spin_interrupted = false;  // another process's turn empties L1 too
+  bool l1_emptied = false;
   u64 grid_started_ns = 0;  // its last block
   bool grid_incomplete = false;
   Clock::time_point host_began;     // before the spin was enqueued

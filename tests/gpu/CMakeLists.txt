@@ -79,6 +79,7 @@ gpuprobe_internal_gpu_test(attainable attainable.cpp)
 target_link_libraries(test_gpu_attainable PRIVATE gpuprobe_test_application)
 
 gpuprobe_internal_gpu_test(occupancy occupancy.cu)
+target_link_libraries(test_gpu_occupancy PRIVATE gpuprobe_test_application)
 
 add_executable(record_samples record_samples.cpp)
 gpuprobe_configure(record_samples)

@@ -16,10 +16,11 @@ __global__ void stream_memory(float4* data) {
   data[blockIdx.x * blockDim.x + threadIdx.x].x += 1;
 }
 
-__global__ void compute(float4* data) {
+__global__ void compute(int rounds, float* unused) {
   float value = threadIdx.x;
-  for (int i = 0; i < 4000; ++i) value = fmaf(value, 0.999F, 1);
-  if (value < 0) data->x = value;
+#pragma unroll 50
+  for (int i = 0; i < rounds; ++i) value = fmaf(value, 0.999F, 1);
+  if (value < 0) *unused = value;
 }
 
 __global__ void wait_for(const volatile int* released) {
@@ -42,6 +43,21 @@ __global__ void negate_words(const float4* from, float4* to) {
   for (int i = 0; i < words; ++i) to[first + i * blockDim.x] = {-x[i].x, -x[i].y, -x[i].z, -x[i].w};
 }
 
+void enqueue_burst(cudaStream_t stream, Load load, float4* data) {
+  const bool is_short = load == Load::short_memory || load == Load::short_arithmetic;
+  const unsigned parts = is_short ? 128 : 1;
+  const unsigned part = elements / parts;
+  for (unsigned i = 0; i < (is_short ? 256 : 16); ++i) {
+    if (load == Load::arithmetic) {
+      multiply(stream, 8192, 4000);
+    } else if (load == Load::short_arithmetic) {
+      multiply(stream, 1024, 400);
+    } else {
+      stream_memory<<<part / threads, threads, 0, stream>>>(data + std::size_t{i % parts} * part);
+    }
+  }
+}
+
 }  // namespace
 
 Workload::Workload(Load load, std::chrono::milliseconds pause) {
@@ -52,10 +68,7 @@ Workload::Workload(Load load, std::chrono::milliseconds pause) {
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     cudaMalloc(&data, elements * sizeof(float4));
     for (bool first = true; first || !stop_; first = false) {
-      for (int i = 0; i < 16; ++i) {
-        if (load == Load::memory) stream_memory<<<elements / threads, threads, 0, stream>>>(data);
-        if (load == Load::arithmetic) compute<<<8192, threads, 0, stream>>>(data);
-      }
+      enqueue_burst(stream, load, data);
       if (first) started = true;
       cudaStreamSynchronize(stream);
       std::this_thread::sleep_for(pause);
@@ -94,6 +107,10 @@ Blocker::~Blocker() {
 
 bool Blocker::running() const {
   return cudaStreamQuery(stream_) == cudaErrorNotReady;
+}
+
+void multiply(cudaStream_t stream, unsigned blocks, int rounds) {
+  compute<<<blocks, threads, 0, stream>>>(rounds, nullptr);
 }
 
 void add_one(cudaStream_t stream, int* counter, int milliseconds) {

@@ -10,7 +10,8 @@
 
 namespace gpuprobe::test {
 
-enum class Load { memory, arithmetic };
+// The short ones' kernels take about 5 us on an H100.
+enum class Load { memory, arithmetic, short_memory, short_arithmetic };
 
 // Runs bursts of kernels in a stream of its own for as long as it lives, with a pause after each.
 class Workload {
@@ -40,6 +41,9 @@ class Blocker {
   int* released_ = nullptr;
   cudaStream_t stream_ = nullptr;
 };
+
+// Enqueues blocks of 256 threads that each do so many multiplications in a row.
+void multiply(cudaStream_t stream, unsigned blocks, int rounds);
 
 // Enqueues a kernel that waits so long and then adds 1.
 void add_one(cudaStream_t stream, int* counter, int milliseconds = 0);

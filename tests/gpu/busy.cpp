@@ -36,11 +36,14 @@ int check_right_or_flagged(const Report& busy, const Report& alone) {
 }  // namespace
 
 TEST_CASE("beside another stream, figures are right or flagged", "[busy]") {
-  const Load load = GENERATE(Load::memory, Load::arithmetic);
+  const auto [load, kind] =
+      GENERATE(table<Load, std::string>({{Load::memory, "memory"},
+                                         {Load::arithmetic, "arithmetic"},
+                                         {Load::short_memory, "short memory"},
+                                         {Load::short_arithmetic, "short arithmetic"}}));
   const int pause_ms = GENERATE(0, 2, 30);
-  CAPTURE(pause_ms);
-  std::cout << "beside a stream of " << (load == Load::memory ? "memory" : "arithmetic")
-            << " with pauses of " << pause_ms << " ms\n";
+  INFO(kind << " kernels with pauses of " << pause_ms << " ms");
+  std::cout << "beside a stream of " << kind << " kernels with pauses of " << pause_ms << " ms\n";
   std::optional<Workload> workload(std::in_place, load, std::chrono::milliseconds{pause_ms});
   const Report busy = profile(shared_session());
   CHECK(BandwidthProbe::scan(shared_session(), {.max_bytes = 4 * gib}).map.verdict !=

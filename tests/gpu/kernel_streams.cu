@@ -144,6 +144,16 @@ TEST_CASE("other work of the application is neither waited for nor taken for the
   CHECK((has_flag(wall, flag::contended) || wall.value < 26));
 }
 
+TEST_CASE("beside another stream's short kernels, a time is right or flagged",
+          "[kernel][figures]") {
+  const KernelProbe probe = GENERATE(in(Cache::cold), in(Cache::warm), in_one_stream());
+  const KernelCall call = [](cudaStream_t stream) { multiply(stream, 1024, 2000); };
+  const double alone = time_of(call, probe).value;
+  const Workload busy(Load::short_arithmetic);
+  const Measurement beside = time_of(call, probe);
+  if (beside.flags.empty()) CHECK(beside.value == Approx(alone).epsilon(0.03));
+}
+
 TEST_CASE("a graph of one kernel takes as long as the kernel", "[kernel][figures]") {
   const KernelProbe probe = in(GENERATE(Cache::cold, Cache::warm));
   const HalfCopy copy(GENERATE(4 * kib, 8 * mib));

@@ -24,8 +24,11 @@ bool contended(Judge& judge, OtherWork around_batch, const std::vector<OtherWork
 OccupancyCheck check(int at_us, int grid_delay_us, int enqueuing_us) {
   const auto host = [](int us) { return Clock::time_point(std::chrono::microseconds(us)); };
   const auto card = [](int us) { return u64{1000} * us; };
-  return {card(at_us), card(at_us + 30), card(at_us + 30 + grid_delay_us),
-          false,       host(at_us),      host(at_us + enqueuing_us)};
+  return {.spin_began_ns = card(at_us),
+          .spin_ended_ns = card(at_us + 30),
+          .grid_started_ns = card(at_us + 30 + grid_delay_us),
+          .host_began = host(at_us),
+          .host_enqueued = host(at_us + enqueuing_us)};
 }
 
 SampleRecord kernel(u64 start_ns, u64 end_ns, u64 gap_ns = 0) {
@@ -52,6 +55,14 @@ TEST_CASE("a grid that starts late shows other work only if the host enqueued it
   OccupancyCheck short_of_slots = check(0, 3, 100);
   short_of_slots.grid_incomplete = true;
   CHECK(other_work({short_of_slots}) == others);
+}
+
+TEST_CASE("an emptied L1 shows another stream, unless another process had the card") {
+  OccupancyCheck emptied = check(500, 3, 10);
+  emptied.l1_emptied = true;
+  CHECK(other_work({check(0, 3, 10), emptied}) == others);
+  emptied.spin_interrupted = true;
+  CHECK(other_work({check(0, 3, 10), emptied}) == nobody);
 }
 
 TEST_CASE("a gap in a kernel, or between two that run back to back, is an interruption") {
