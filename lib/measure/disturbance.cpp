@@ -140,10 +140,13 @@ bool others_enqueue(double control_us, double usual_us) {
 bool Judge::contended(OtherWork around_batch, const std::function<OtherWork()>& look_again) {
   const bool in_doubt = around_batch == OtherWork::unsure || last_batch_contended_;
   last_batch_contended_ = around_batch == OtherWork::seen || (in_doubt && others_stay(look_again));
+  contended_batches_ += last_batch_contended_ ? 1 : 0;
   return last_batch_contended_;
 }
 
 void Judge::end_stage(Conditions conditions, Samples& samples) {
+  constexpr int beyond_chance = 3;  // on a quiet card too, a grid is late now and then
+  samples.other_stream = std::exchange(contended_batches_, 0) >= beyond_chance;
   conditions.copies = std::exchange(copies, {}).found;
   conditions.time_sliced = samples.time_sliced = slices.found;
   if (slices.found || slices.wants_a_look(just_now)) slices = {};

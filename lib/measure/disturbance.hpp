@@ -125,6 +125,7 @@ class Judge {
   [[nodiscard]] const std::vector<std::string>& throttle_reasons() const { return reasons_; }
 
  private:
+  int contended_batches_ = 0;  // in this stage
   bool last_batch_contended_ = false;
   bool last_figure_contended_ = false;
   std::vector<std::string> reasons_;

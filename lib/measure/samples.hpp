@@ -44,6 +44,7 @@ struct Samples {
   std::map<std::string, std::string> skipped;  // reasons for names that have no series
   std::string stopped;                         // the reason if collecting ended early
   bool time_sliced = false;                    // another process was seen to take turns
+  bool other_stream = false;                   // another stream was seen again and again
   double timer_tick_ns = 0;
 
   void add(const std::string& name, Series series) { add(name, 0, std::move(series)); }

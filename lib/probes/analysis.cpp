@@ -39,7 +39,8 @@ Measurement inferred(double value, const std::vector<SweepPoint>& from) {
   return figure;
 }
 
-Measurement inferred(const Range& bracket, const std::vector<SweepPoint>& from) {
+Measurement inferred(const Range& bracket, const std::vector<SweepPoint>& from,
+                     const Samples& samples) {
   const auto low = static_cast<double>(bracket.low);
   const auto high = static_cast<double>(bracket.high);
   Measurement figure = inferred(low, from);
@@ -47,6 +48,7 @@ Measurement inferred(const Range& bracket, const std::vector<SweepPoint>& from) 
   figure.high = high;
   // Points on a knee are noisy by nature, and the bracket already spans them.
   std::erase(figure.flags, flag::unstable);
+  if (samples.other_stream) add_flag(figure.flags, flag::contended);
   return figure;
 }
 

@@ -41,8 +41,10 @@ std::optional<std::string> why_unsound(const Samples& samples, const std::string
 // A figure that was inferred from these points, and so has their clock and every flag of theirs.
 Measurement inferred(double value, const std::vector<SweepPoint>& from);
 
-// The same for a capacity: the start of its bracket, which still fits.
-Measurement inferred(const Range& bracket, const std::vector<SweepPoint>& from);
+// The same for a capacity: the start of its bracket, which still fits. It is flagged if another
+// stream came and went, since one kernel between two checks can take part of a cache.
+Measurement inferred(const Range& bracket, const std::vector<SweepPoint>& from,
+                     const Samples& samples);
 
 // Sets the hardware's limit, and flags a figure above it. It is never clamped.
 void set_limit(std::optional<Measurement>& figure, std::optional<double> limit,

@@ -43,32 +43,32 @@ __global__ void negate_words(const float4* from, float4* to) {
   for (int i = 0; i < words; ++i) to[first + i * blockDim.x] = {-x[i].x, -x[i].y, -x[i].z, -x[i].w};
 }
 
-void enqueue_burst(cudaStream_t stream, Load load, float4* data) {
-  const bool is_short = load == Load::short_memory || load == Load::short_arithmetic;
-  const unsigned parts = is_short ? 128 : 1;
+int kernels_in_burst(Load load) {
+  if (load == Load::memory || load == Load::arithmetic) return 16;
+  return load == Load::one_short_kernel ? 1 : 256;
+}
+
+// The short kernels that use memory go through it a part at a time.
+void enqueue(cudaStream_t stream, Load load, float4* data, unsigned number) {
+  if (load == Load::arithmetic) return multiply(stream, 8192, 4000);
+  if (load == Load::short_arithmetic) return multiply(stream, 1024, 400);
+  const unsigned parts = load == Load::memory ? 1 : 128;
   const unsigned part = elements / parts;
-  for (unsigned i = 0; i < (is_short ? 256 : 16); ++i) {
-    if (load == Load::arithmetic) {
-      multiply(stream, 8192, 4000);
-    } else if (load == Load::short_arithmetic) {
-      multiply(stream, 1024, 400);
-    } else {
-      stream_memory<<<part / threads, threads, 0, stream>>>(data + std::size_t{i % parts} * part);
-    }
-  }
+  stream_memory<<<part / threads, threads, 0, stream>>>(data + std::size_t{number % parts} * part);
 }
 
 }  // namespace
 
-Workload::Workload(Load load, std::chrono::milliseconds pause) {
+Workload::Workload(Load load, std::chrono::microseconds pause) {
   std::atomic<bool> started{false};
   thread_ = std::thread([this, load, pause, &started] {
     cudaStream_t stream = nullptr;
     float4* data = nullptr;
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     cudaMalloc(&data, elements * sizeof(float4));
+    unsigned launched = 0;
     for (bool first = true; first || !stop_; first = false) {
-      enqueue_burst(stream, load, data);
+      for (int i = 0; i < kernels_in_burst(load); ++i) enqueue(stream, load, data, launched++);
       if (first) started = true;
       cudaStreamSynchronize(stream);
       std::this_thread::sleep_for(pause);

@@ -11,12 +11,12 @@
 namespace gpuprobe::test {
 
 // The short ones' kernels take about 5 us on an H100.
-enum class Load { memory, arithmetic, short_memory, short_arithmetic };
+enum class Load { memory, arithmetic, short_memory, short_arithmetic, one_short_kernel };
 
 // Runs bursts of kernels in a stream of its own for as long as it lives, with a pause after each.
 class Workload {
  public:
-  explicit Workload(Load load, std::chrono::milliseconds pause = {});
+  explicit Workload(Load load, std::chrono::microseconds pause = {});
   explicit Workload(const std::function<void()>& step);  // any other work, over and over
   ~Workload();
   Workload(const Workload&) = delete;

@@ -67,12 +67,24 @@ TEST_CASE("a burst that begins in the middle of a batch is seen", "[busy]") {
   for (int i = 0; i < 10; ++i) check_right_or_flagged(run(), alone);
 }
 
+TEST_CASE("beside a kernel now and then, L2's capacity is right or flagged", "[busy]") {
+  const auto capacity = [] { return PointerChaseProbe{}.run(shared_session()).l2_capacity; };
+  const double alone = value_of(capacity());
+  const Workload workload(Load::one_short_kernel, std::chrono::microseconds{GENERATE(400, 800)});
+  for (int i = 0; i < 5; ++i) {
+    const std::optional<Measurement> beside = capacity();
+    if (beside && beside->flags.empty()) CHECK(beside->value == Approx(alone).epsilon(0.1));
+  }
+}
+
 TEST_CASE("on a quiet card, ten profiles agree and raise no flag", "[quiet]") {
   std::map<std::string, std::vector<double>> values;
   for (int run = 0; run < 10; ++run) {
     for (const auto& entry : profile(shared_session()).metrics) {
-      if (entry.second.metric_class != MetricClass::strict) continue;
       CAPTURE(entry.first);
+      if (entry.second.metric_class == MetricClass::capacity)
+        CHECK_FALSE(has_flag(entry.second, flag::contended));
+      if (entry.second.metric_class != MetricClass::strict) continue;
       CHECK(entry.second.flags == std::vector<std::string>{});
       values[entry.first].push_back(entry.second.value);
     }

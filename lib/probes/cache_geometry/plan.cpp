@@ -85,7 +85,7 @@ void read_capacities(const Plan& plan, const Samples& samples, Result& result) {
     const std::optional<Range> knee = levels.empty() ? std::nullopt : levels.front().capacity;
     if (knee) {
       result.l1_capacity_by_shared.push_back(
-          {static_cast<double>(shared), inferred(*knee, points)});
+          {static_cast<double>(shared), inferred(*knee, points, samples)});
     } else {
       missing = why_unsound(samples, l1_sweep(shared)).value_or(reason::not_observed);
     }

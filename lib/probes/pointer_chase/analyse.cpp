@@ -135,7 +135,8 @@ void name_levels(const Plan& plan, const Samples& samples, Result& result) {
   const Knees knees = finished ? name_knees(plan, result.levels) : Knees{};
   for (std::size_t i = 0; i < knees.size(); ++i) {
     if (const std::optional<Range>& knee = knees.at(i)) {
-      result.*capacities.at(i).member = inferred(*knee, around(samples.sweep(name), *knee));
+      result.*capacities.at(i).member =
+          inferred(*knee, around(samples.sweep(name), *knee), samples);
     } else {
       result.skipped.push_back({capacities.at(i).spec.name, unseen});
     }

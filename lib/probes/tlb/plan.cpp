@@ -61,7 +61,7 @@ struct Step {
 };
 
 // The first rise above `base` that every later point keeps.
-std::optional<Step> find_step(Point first, Point end, double base) {
+std::optional<Step> find_step(Point first, Point end, double base, const Samples& samples) {
   Point risen = end;
   while (risen != first && (risen - 1)->y.value >= a_rise * base) --risen;
   if (risen == first || end - risen < 2) return std::nullopt;
@@ -82,19 +82,20 @@ std::optional<Step> find_step(Point first, Point end, double base) {
   while (low != first && low->y.value > std::lerp(base, top, 0.2)) --low;
   const std::vector<SweepPoint> points(low, last);
   const Range bracket{static_cast<std::size_t>(low->x), static_cast<std::size_t>(high->x)};
-  return Step{inferred(bracket, points), inferred(top - base, points), settled, top};
+  return Step{inferred(bracket, points, samples), inferred(top - base, points), settled, top};
 }
 
-void read_steps(Result& result) {
+void read_steps(const Samples& samples, Result& result) {
   const std::vector<SweepPoint>& points = result.latency;
   constexpr std::ptrdiff_t plateau = 3;  // points
   if (std::ssize(points) < plateau) return;
   const double base = median_latency(points.begin(), points.begin() + plateau);
-  const std::optional<Step> inner = find_step(points.begin(), points.end(), base);
+  const std::optional<Step> inner = find_step(points.begin(), points.end(), base, samples);
   if (!inner) return;
   result.reach = inner->reach;
   result.miss_cost = inner->cost;
-  if (const std::optional<Step> outer = find_step(inner->plateau, points.end(), inner->cycles)) {
+  if (const std::optional<Step> outer =
+          find_step(inner->plateau, points.end(), inner->cycles, samples)) {
     result.outer_reach = outer->reach;
     result.outer_miss_cost = outer->cost;
   }
@@ -133,7 +134,7 @@ Result analyse(const Plan& /*plan*/, const Samples& samples) {
   result.latency = curve(samples, latency);
   if (!result.latency.empty()) result.max_bytes = static_cast<std::size_t>(result.latency.back().x);
   const std::optional<std::string> unsound = why_unsound(samples, latency);
-  if (!unsound) read_steps(result);
+  if (!unsound) read_steps(samples, result);
   skip_fields(result, fields, unsound.value_or(reason::not_observed));
   return result;
 }

@@ -182,6 +182,23 @@ TEST_CASE("copies and time slices flag only the figures that feel them, in their
   CHECK(flagged(judge, samples).empty());
 }
 
+TEST_CASE("a stage remembers a stream that keeps coming back, and the next starts afresh") {
+  Judge judge;
+  const auto remembers = [&](int visits) {
+    for (int visit = 0; visit < visits; ++visit) {
+      CHECK(contended(judge, others));
+      CHECK_FALSE(contended(judge, nobody, {nobody, nobody}));
+    }
+    Samples samples;
+    judge.end_stage({}, samples);
+    return samples.other_stream;
+  };
+  CHECK_FALSE(remembers(2));
+  CHECK_FALSE(remembers(2));
+  CHECK(remembers(3));
+  CHECK_FALSE(remembers(0));
+}
+
 TEST_CASE("only a fresh look that found no time slices stands for the next stage") {
   using namespace std::chrono_literals;
   const auto stands = [](Judge::Seen seen) {

@@ -169,6 +169,15 @@ TEST_CASE("a capacity is a size that still fits") {
   CHECK_FALSE(disturbed(there(shared.l1_capacity).flags));
 }
 
+TEST_CASE("a stream that came and went flags the capacities, and leaves the latencies") {
+  Samples samples = recorded("h200", "pointer_chase");
+  samples.other_stream = true;
+  const PointerChaseResult result = chase::analyse(chase::plan({}, card_named("h200")), samples);
+  for (const auto& capacity : {result.l1_capacity, result.l2_near_capacity, result.l2_capacity})
+    CHECK(disturbed(there(capacity).flags));
+  CHECK_FALSE(disturbed(there(result.l2_far_latency).flags));
+}
+
 TEST_CASE("beside time slices, the near capacity is right or flagged if its plateau is lifted") {
   const std::string card = GENERATE("h100", "h200");
   const double lift = GENERATE(1.0, 1.02, 1.04, 1.055, 1.08, 1.12);
