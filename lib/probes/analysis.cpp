@@ -28,9 +28,15 @@ std::optional<std::string> why_unsound(const Samples& samples, const std::string
   return std::nullopt;
 }
 
-Measurement inferred(double value, const std::vector<SweepPoint>& from) {
+Measurement exactly(double value) {
   Measurement figure;
   figure.value = figure.low = figure.high = value;
+  return figure;
+}
+
+Measurement inferred(double value, const std::vector<SweepPoint>& from, const Samples& samples) {
+  Measurement figure = exactly(value);
+  if (samples.other_stream) add_flag(figure.flags, flag::contended);
   for (const SweepPoint& point : from) {
     figure.samples += point.y.samples;
     if (point.y.clock_mhz) figure.clock_mhz = point.y.clock_mhz;
@@ -43,12 +49,11 @@ Measurement inferred(const Range& bracket, const std::vector<SweepPoint>& from,
                      const Samples& samples) {
   const auto low = static_cast<double>(bracket.low);
   const auto high = static_cast<double>(bracket.high);
-  Measurement figure = inferred(low, from);
+  Measurement figure = inferred(low, from, samples);
   figure.low = low;
   figure.high = high;
   // Points on a knee are noisy by nature, and the bracket already spans them.
   std::erase(figure.flags, flag::unstable);
-  if (samples.other_stream) add_flag(figure.flags, flag::contended);
   return figure;
 }
 

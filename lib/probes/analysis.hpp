@@ -38,11 +38,15 @@ std::vector<SweepPoint> curve(const Sweep& sweep);
 // Why nothing may be inferred from a sweep: it is missing, cut short or disturbed. Else nothing.
 std::optional<std::string> why_unsound(const Samples& samples, const std::string& name);
 
-// A figure that was inferred from these points, and so has their clock and every flag of theirs.
-Measurement inferred(double value, const std::vector<SweepPoint>& from);
+// A value with no spread, such as a count.
+Measurement exactly(double value);
 
-// The same for a capacity: the start of its bracket, which still fits. It is flagged if another
-// stream came and went, since one kernel between two checks can take part of a cache.
+// A figure that was inferred from these points, and so has their clock and every flag of theirs. It
+// is also flagged if another stream came and went: one kernel between two checks can take part of a
+// cache, and one wrong point can move such a figure by a whole step.
+Measurement inferred(double value, const std::vector<SweepPoint>& from, const Samples& samples);
+
+// The same for a capacity: the start of its bracket, which still fits.
 Measurement inferred(const Range& bracket, const std::vector<SweepPoint>& from,
                      const Samples& samples);
 

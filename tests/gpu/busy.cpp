@@ -67,12 +67,16 @@ TEST_CASE("a burst that begins in the middle of a batch is seen", "[busy]") {
   for (int i = 0; i < 10; ++i) check_right_or_flagged(run(), alone);
 }
 
-TEST_CASE("beside a kernel now and then, L2's capacity is right or flagged", "[busy]") {
-  const auto capacity = [] { return PointerChaseProbe{}.run(shared_session()).l2_capacity; };
-  const double alone = value_of(capacity());
+TEST_CASE("beside a kernel now and then, L2's capacity and line are right or flagged", "[busy]") {
+  const bool line = GENERATE(false, true);
+  const auto size = [line] {
+    return line ? CacheGeometryProbe{}.run(shared_session()).l2_line_size
+                : PointerChaseProbe{}.run(shared_session()).l2_capacity;
+  };
+  const double alone = value_of(size());
   const Workload workload(Load::one_short_kernel, std::chrono::microseconds{GENERATE(400, 800)});
   for (int i = 0; i < 5; ++i) {
-    const std::optional<Measurement> beside = capacity();
+    const std::optional<Measurement> beside = size();
     if (beside && beside->flags.empty()) CHECK(beside->value == Approx(alone).epsilon(0.1));
   }
 }

@@ -48,7 +48,8 @@ std::vector<Footprint> plan_footprints(const Plan& plan, const Facts& facts) {
 }
 
 // Where the curve crosses 95% of its peak, between the two points on either side.
-std::optional<Measurement> least_for_peak(const std::vector<SweepPoint>& points) {
+std::optional<Measurement> least_for_peak(const std::vector<SweepPoint>& points,
+                                          const Samples& samples) {
   const auto slower = [](const SweepPoint& a, const SweepPoint& b) {
     return a.y.value < b.y.value;
   };
@@ -57,7 +58,7 @@ std::optional<Measurement> least_for_peak(const std::vector<SweepPoint>& points)
                                   [enough](const SweepPoint& at) { return at.y.value >= enough; });
   if (above == points.begin()) return std::nullopt;
   const auto below = above - 1;
-  Measurement least = inferred(above->x, {*below, *above});
+  Measurement least = inferred(above->x, {*below, *above}, samples);
   least.low = below->x;
   return least;
 }
@@ -107,7 +108,7 @@ Result analyse(const Plan& plan, const Samples& samples) {
   if (plan.options.in_flight) {
     result.by_bytes_in_flight = take(in_flight, plan.threads_per_sm.size(), true);
     const std::optional<std::string> unsound = why_unsound(samples, in_flight);
-    if (!unsound) result.bytes_in_flight = least_for_peak(result.by_bytes_in_flight);
+    if (!unsound) result.bytes_in_flight = least_for_peak(result.by_bytes_in_flight, samples);
     if (!result.bytes_in_flight) {
       result.skipped.push_back({least_in_flight.name, unsound.value_or(reason::not_observed)});
     }

@@ -101,7 +101,7 @@ void find_needed_stages(const Plan& plan, const Samples& samples, Result& result
       tile.stages_needed = static_cast<int>(first->x);
       const double bytes = first->x * static_cast<double>(tile.tile_bytes);
       if (!result.bytes_in_flight || bytes < result.bytes_in_flight->value) {
-        result.bytes_in_flight = inferred(bytes, {*first});
+        result.bytes_in_flight = inferred(bytes, {*first}, samples);
       }
     }
   }
@@ -153,7 +153,7 @@ void add_result(Report& report, const AsyncCopyResult& result) {
               tile.by_stages);
     if (!tile.stages_needed) continue;
     note += (needed.empty() ? ": " : ", ") + std::to_string(*tile.stages_needed) + " x " + size;
-    needed.push_back({static_cast<double>(tile.tile_bytes), inferred(*tile.stages_needed, {})});
+    needed.push_back({static_cast<double>(tile.tile_bytes), exactly(*tile.stages_needed)});
   }
   add_curve(report, needed_curve, needed);
   add_metric(report, in_flight, result.bytes_in_flight, note);

@@ -54,7 +54,7 @@ Result analyse(const Plan& /*plan*/, const Samples& samples) {
   result.bandwidth = curve(samples, bandwidth);
   const std::optional<std::string> unsound = why_unsound(samples, latency);
   if (const auto stride = unsound ? std::nullopt : saturating_stride(samples.sweep(latency))) {
-    result.banks = inferred(*stride, result.latency);
+    result.banks = inferred(*stride, result.latency, samples);
     result.worst_latency = measure(samples.sweep(latency).at(*stride));
   } else {
     skip_fields(result, fields, unsound.value_or(reason::not_observed));

@@ -68,7 +68,7 @@ void infer(Result& result, const Field<Result>& field, const Samples& samples, c
   if (!reason) {
     const Points points = curve(samples, first);
     if (const std::optional<double> bytes = read(points, curve(samples, second))) {
-      Measurement figure = inferred(*bytes, points);
+      Measurement figure = inferred(*bytes, points, samples);
       std::erase(figure.flags, flag::unstable);  // hits and misses lie far further apart
       result.*field.member = figure;
       return;

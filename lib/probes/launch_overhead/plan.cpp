@@ -70,7 +70,8 @@ std::vector<SweepPoint> rising_part(const std::vector<SweepPoint>& points) {
 
 // A launch takes the longer of the host's time and the card's, which is the kernel's length plus
 // a constant. The break-even is where the two meet.
-std::optional<Measurement> find_break_even(const std::vector<SweepPoint>& points) {
+std::optional<Measurement> find_break_even(const std::vector<SweepPoint>& points,
+                                           const Samples& samples) {
   const std::vector<SweepPoint> rising = rising_part(points);
   if (rising.empty()) return std::nullopt;
   std::vector<double> constants(rising.size());
@@ -80,7 +81,7 @@ std::optional<Measurement> find_break_even(const std::vector<SweepPoint>& points
   const auto cycles = [&](double floor) { return std::max(0.0, (floor - constant) * clock); };
 
   const Measurement& floor = points.front().y;
-  Measurement knee = inferred(cycles(floor.value), {points.front(), rising.front()});
+  Measurement knee = inferred(cycles(floor.value), {points.front(), rising.front()}, samples);
   knee.low = cycles(floor.low);
   knee.high = cycles(floor.high);
   // A host whose pace changed during the sweep gives a knee that the other points do not bear out.
@@ -126,7 +127,7 @@ Result analyse(const Plan& plan, const Samples& samples) {
   fill_fields(result, fields, samples);
   if (!plan.options.sweep) return result;
   result.sweep = curve(samples, sweep);
-  result.break_even = find_break_even(result.sweep);
+  result.break_even = find_break_even(result.sweep, samples);
   // The sweep's first point is launch.stream, taken again later.
   if (result.break_even && result.stream &&
       !agree(result.stream->value, result.sweep.front().y.value)) {

@@ -82,7 +82,8 @@ std::optional<Step> find_step(Point first, Point end, double base, const Samples
   while (low != first && low->y.value > std::lerp(base, top, 0.2)) --low;
   const std::vector<SweepPoint> points(low, last);
   const Range bracket{static_cast<std::size_t>(low->x), static_cast<std::size_t>(high->x)};
-  return Step{inferred(bracket, points, samples), inferred(top - base, points), settled, top};
+  return Step{inferred(bracket, points, samples), inferred(top - base, points, samples), settled,
+              top};
 }
 
 void read_steps(const Samples& samples, Result& result) {

@@ -175,7 +175,7 @@ Result analyse(const Plan& plan, const Samples& samples) {
     for (std::size_t gpc = 0; gpc < gpcs.size(); ++gpc) {
       for (const int sm : gpcs[gpc]) places[sm].gpc = static_cast<int>(gpc);
     }
-    result.gpcs = inferred(static_cast<double>(gpcs.size()), result.sms_by_cluster_size);
+    result.gpcs = inferred(static_cast<double>(gpcs.size()), result.sms_by_cluster_size, samples);
   }
   skip_fields(result, gpc_fields, unlinked.value_or(reason::not_observed));
 
@@ -184,8 +184,9 @@ Result analyse(const Plan& plan, const Samples& samples) {
           why ? std::nullopt : find_split(samples.sweep(line_cycles))) {
     for (const auto& [sm, partition] : split->partitions) places[sm].l2_partition = partition;
     const std::vector<SweepPoint> from = curve(samples, line_cycles);
-    result.l2_partitions = inferred(static_cast<double>(split->count), from);
-    Measurement& cost = result.far_partition_cost.emplace(inferred(split->cost.median, from));
+    result.l2_partitions = inferred(static_cast<double>(split->count), from, samples);
+    Measurement& cost =
+        result.far_partition_cost.emplace(inferred(split->cost.median, from, samples));
     cost.low = split->cost.low;
     cost.high = split->cost.high;
   }
@@ -211,7 +212,7 @@ void add_result(Report& report, const TopologyResult& result) {
     std::vector<SweepPoint> points;
     for (const SmPlace& place : result.sms) {
       if (const std::optional<int> group = place.*member) {
-        points.push_back({static_cast<double>(place.sm), inferred(*group, {})});
+        points.push_back({static_cast<double>(place.sm), exactly(*group)});
       }
     }
     return points;

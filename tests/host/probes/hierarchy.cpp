@@ -40,6 +40,8 @@ TEST_CASE("recorded hits and misses give 128-byte lines of 32-byte sectors") {
     CHECK(point.x + point.y.low == Approx(240 * kib).epsilon(0.1));
   }
 
+  samples.other_stream = true;
+  CHECK(disturbed(there(cache_geometry::analyse(plan, samples).l2_line_size).flags));
   samples.sweeps[cache_geometry::l2_by_spacing][256].flags = {flag::interrupted};
   CHECK(skip_in_report(cache_geometry::analyse(plan, samples), "l2.line_size") == reason::busy);
 }
