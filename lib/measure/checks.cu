@@ -14,17 +14,33 @@ constexpr u64 fill_deadline_ns = 60'000;
 constexpr int fill_threads = 512;  // divides every SM's thread slots
 constexpr int l1_watcher = 32;
 
+// A wait from now on. It counts cycles too, in case the timer stands still.
+class Wait {
+ public:
+  __device__ explicit Wait(u64 nanoseconds)
+      : nanoseconds_(nanoseconds), began_ns_(now_ns()), began_cycles_(now_cycles()) {}
+
+  __device__ u64 began_ns() const { return began_ns_; }
+  __device__ bool goes_on() const {
+    return now_ns() - began_ns_ < nanoseconds_ && now_cycles() - began_cycles_ < 8 * nanoseconds_;
+  }
+
+ private:
+  u64 nanoseconds_;
+  u64 began_ns_;
+  u64 began_cycles_;
+};
+
 __device__ u32 own_index;  // zero, which the compiler cannot know
 
 // Loads one word over and over, and counts how often it has left L1.
 __device__ u32 count_l1_losses(u64 nanoseconds) {
-  const u64 began = now_ns();
-  const u64 born = now_cycles();  // in case the timer stands still
+  const Wait wait(nanoseconds);
   u32 index = 0;
   u32 quickest = 1U << 30;
   u32 losses = 0;
 #pragma unroll 1
-  while (now_ns() - began < nanoseconds && now_cycles() - born < 8 * nanoseconds) {
+  while (wait.goes_on()) {
     const u64 before = now_cycles();
     index = __ldca(&own_index + index);
     if (index == ~0U) break;  // never; it waits for the load
@@ -66,10 +82,9 @@ __global__ void spin(SampleRecord* record, u64 nanoseconds) {
 }
 
 __global__ void hold(u64 nanoseconds, SampleRecord* record) {
-  const u64 began = now_ns();
-  const u64 born = now_cycles();  // in case the timer stands still
-  if (record != nullptr) record->inverted_start_ns = ~began;
-  while (now_ns() - began < nanoseconds && now_cycles() - born < 8 * nanoseconds) {
+  const Wait wait(nanoseconds);
+  if (record != nullptr) record->inverted_start_ns = ~wait.began_ns();
+  while (wait.goes_on()) {
   }
 }
 
@@ -116,13 +131,12 @@ __device__ u32 marked_lines[marked_line_count][32];
 __global__ void count_lost_lines(u64 wait_ns, SampleRecord* record) {
   if (threadIdx.x % 32 != 0) return;
   SampleTimer timer(record);
-  const u64 began = now_ns();
-  const u64 born = now_cycles();  // in case the timer stands still
+  const Wait wait(wait_ns);
   const auto line_at = [](int /*pass*/, u32 index) { return marked_lines[index]; };
-  const auto wait = [&] {
-    while (now_ns() - began < wait_ns && now_cycles() - born < 8 * wait_ns) timer.tick();
+  const auto pause = [&] {
+    while (wait.goes_on()) timer.tick();
   };
-  atomicAdd(&record->extra, u64{time_marked_lines(line_at, wait).became_misses});
+  atomicAdd(&record->extra, u64{time_marked_lines(line_at, pause).became_misses});
   timer.finish();
 }
 
