@@ -124,9 +124,17 @@ double Calibration::share_displaced_by(Callee& callee) {
   return share;
 }
 
-bool Calibration::seems_plain(const Callee& callee) const {
-  return every_stream_ && overheads_.held && callee.launches && callee.pace.held() &&
+bool Calibration::feels_joins(const Callee& callee) const {
+  return every_stream_ && overheads_.held && callee.pace.held() &&
          callee.pace.card_us < joined_from_us;
+}
+
+bool Calibration::seems_plain(const Callee& callee) const {
+  return callee.launches && feels_joins(callee);
+}
+
+bool Calibration::needs_own_batches(const Callee& callee) const {
+  return callee.kind == CallKind::anywhere && !callee.uneven && feels_joins(callee);
 }
 
 bool Calibration::changes_kind(Callee& callee) {

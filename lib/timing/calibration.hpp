@@ -18,6 +18,10 @@ class Calibration {
   // Whether it is so likely to be plain that it may be timed first, and classified afterwards.
   [[nodiscard]] bool seems_plain(const Callee& callee) const;
 
+  // Whether each of its samples needs a batch to itself. Between some pairs of streams, a wait
+  // takes 3 us longer if more waits are queued behind it, and the call's streams are not known.
+  [[nodiscard]] bool needs_own_batches(const Callee& callee) const;
+
   // Tries it after its samples, and says whether those were taken for the wrong kind. It may have
   // begun to work in other streams.
   bool changes_kind(Callee& callee);
@@ -25,6 +29,7 @@ class Calibration {
   [[nodiscard]] const Overheads& overheads() const { return overheads_; }
 
  private:
+  [[nodiscard]] bool feels_joins(const Callee& callee) const;
   void measure();
   void add_trials(Callee& callee, Trials& trials, int count, bool fenced);
   CallKind find_kind(Callee& callee, bool fenced);

@@ -143,6 +143,7 @@ void CallTimer::take_batch(std::deque<Turn>& turns,
   std::vector<const Pace*> paces;
   Stamps dearest = Stamps::own;
   for (std::size_t i = 0; i < std::min(turns.size(), limits_.most_turns); ++i) {
+    if (i > 0 && (turns[i].alone || turns.front().alone)) break;
     if (cuda::launches_block()) turns[i].callee->pace.give_up();
     paces.push_back(&turns[i].callee->pace);
     dearest = std::max(dearest, turns[i].stamps);

@@ -173,8 +173,10 @@ class Collector {
     std::deque<Turn> turns;
     for (const auto& [entrant, round] : order_of_turns(rounds, rounds_)) {
       Callee& callee = callees_[entrant];
-      turns.push_back(
-          {&callee, callee.kind == CallKind::anywhere ? Stamps::joined : Stamps::own, round});
+      turns.push_back({.callee = &callee,
+                       .stamps = callee.kind == CallKind::anywhere ? Stamps::joined : Stamps::own,
+                       .round = round,
+                       .alone = !options_.sustain && calibration_.needs_own_batches(callee)});
     }
     return turns;
   }

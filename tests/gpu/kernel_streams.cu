@@ -41,6 +41,24 @@ TEST_CASE("work in any stream is timed", "[kernel][figures]") {
   CHECK(all_aside.flags == Flags{});
 }
 
+// Some pairs of streams wait for each other more slowly than the rest.
+TEST_CASE("a kernel takes as long in each of many streams", "[kernel][figures]") {
+  if (!driver_is_from(12050)) return;
+  const KernelProbe probe = in(GENERATE(Cache::cold, Cache::warm));
+  std::vector<decltype(side_stream())> sides(16);
+  for (auto& side : sides) {
+    side = side_stream();
+    wait_for<<<1, 1, 0, side.get()>>>(0);
+  }
+  const double here = time_of(waiting(20), probe).value;
+  for (const auto& side : sides) {
+    const Measurement aside =
+        time_of([&](cudaStream_t /*stream*/) { wait_for<<<1, 1, 0, side.get()>>>(20); }, probe);
+    CAPTURE(probe.cache, &side - sides.data());
+    CHECK(aside.value == Approx(here).margin(3));
+  }
+}
+
 TEST_CASE("a copy in another stream is timed", "[kernel][figures]") {
   if (!driver_is_from(12050)) return;
   const HalfCopy buffer(256 * mib);
