@@ -41,7 +41,7 @@ void Calibration::measure() {
   Callee empty = empty_kernel();
   std::deque<Turn> turns(facts.repeats(6), {&nothing});
   turns.insert(turns.end(), facts.repeats(10), {&empty});
-  if (warm_.can_fence()) turns.insert(turns.end(), facts.repeats(4), {&empty, Stamps::fenced});
+  if (warm_.can_fence()) turns.insert(turns.end(), facts.repeats(9), {&empty, Stamps::fenced});
   if (every_stream_) turns.insert(turns.end(), facts.repeats(4), {&empty, Stamps::joined});
   Trials around_nothing;
   bool alone = true;
@@ -61,7 +61,8 @@ void Calibration::measure() {
 
 void Calibration::add_trials(Callee& callee, Trials& trials, int count, bool fenced) {
   std::deque<Turn> turns(count, {&callee});
-  if (fenced) turns.insert(turns.end(), count, {&callee, Stamps::fenced});
+  const int fences = trials.fenced.empty() ? count + 1 : count;  // the first is often slow
+  if (fenced) turns.insert(turns.end(), fences, {&callee, Stamps::fenced});
   if (every_stream_) turns.insert(turns.end(), count, {&callee, Stamps::joined});
   warm_.take(
       turns, [&] { return !callee.pace.held(); },
@@ -88,6 +89,14 @@ CallKind Calibration::find_kind(Callee& callee, bool fenced) {
     measure();
     kind = overheads_.kind_of(trials);
   }
+  if (kind == CallKind::early && !overheads_.early_us) {
+    const auto pause_us = [this](bool early) {
+      return reading_of(
+          warm_, [early](cudaStream_t stream) { launch_pause(stream, early); }, steady_readings);
+    };
+    overheads_.early_us = pause_us(false) - pause_us(true);
+    kind = overheads_.kind_of(trials);
+  }
   if (kind == CallKind::anywhere) callee.pace.card_us = std::ranges::min(trials.joined);
   return kind;
 }
@@ -96,13 +105,6 @@ void Calibration::classify(Callee& callee) {
   constexpr double longest_fenced_us = 50;  // far too long to be found early, even when warm
   callee.kind = find_kind(callee, warm_.can_fence() && callee.pace.card_us < longest_fenced_us);
   callee.classified = true;
-  if (callee.kind == CallKind::early && !overheads_.early_us) {
-    const auto pause_us = [this](bool early) {
-      return reading_of(
-          warm_, [early](cudaStream_t stream) { launch_pause(stream, early); }, steady_readings);
-    };
-    overheads_.early_us = pause_us(false) - pause_us(true);
-  }
   if (callee.kind != CallKind::no_kernels) return;
   if (!overheads_.graph_us) overheads_.graph_us = graph_adds(launch_empty, steady_readings);
   if (evictor_ == nullptr) return;

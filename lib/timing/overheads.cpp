@@ -39,10 +39,11 @@ bool Overheads::renew(const std::vector<double>& empty_us) {
 }
 
 CallKind Overheads::kind_of(const Trials& call) const {
-  constexpr double early_gain_us = 0.4;    // half of what an early start gains
-  constexpr double longest_early_us = 10;  // a fence can slow a longer kernel's writes by as much
-  constexpr double join_noise_us = 1;      // of waiting for every stream
+  constexpr double least_early_gain_us = 0.25;  // that is worth a closer look
+  constexpr double longest_early_us = 10;     // a fence can slow a longer kernel's writes by 0.4 us
+  constexpr double join_noise_us = 1;         // of waiting for every stream
   constexpr double most_join_flush_us = 1.5;  // that wait is longer after many writes
+  const double early_gain_us = std::max(least_early_gain_us, early_us.value_or(0) / 2);
   const double own = over_empty(call.own, empty.own);
   const bool idles = idle(std::ranges::min(call.own));
   const bool early = call.launches && !idles && own < longest_early_us && !call.fenced.empty() &&

@@ -53,6 +53,8 @@ struct Overheads {
   // changed.
   [[nodiscard]] bool renew(const std::vector<double>& empty_us);
 
+  // An early start gains 0.6 to 0.9 us, by the state of the context. So until `early_us` is
+  // measured, the answer `early` is only a suspicion.
   [[nodiscard]] CallKind kind_of(const Trials& call) const;
 
   // The call's own time. `displaces` is the chance that it pushes a given line of the card's own

@@ -28,6 +28,18 @@ TEST_CASE("a few trials tell how a call starts and where it works") {
   CHECK(kind({{7.38}, {8.7}, {10.63}, true}) == CallKind::anywhere);   // 5 us here and 7 aside
 }
 
+// These readings are an H200's, in a context with many streams.
+TEST_CASE("an early start is judged by what one gains at the time") {
+  Overheads overheads{.nothing_us = 1, .empty = {{2.44}, {4.16}, {3.68}, true}};
+  const Trials early{{3.91, 3.94}, {6.24, 6.02}, {}, true};
+  CHECK(overheads.kind_of(early) == CallKind::early);
+  overheads.early_us = 0.65;
+  CHECK(overheads.kind_of(early) == CallKind::early);
+  CHECK(overheads.kind_of({{9.64, 9.53}, {11.3, 11.07}, {}, true}) == CallKind::plain);
+  overheads.early_us = 0.9;
+  CHECK(overheads.kind_of(early) == CallKind::plain);
+}
+
 TEST_CASE("a kernel has one time, however it was started") {
   const Overheads overheads = hopper_overheads();
   const double plain = overheads.time_of(CallKind::plain, 7.16);
