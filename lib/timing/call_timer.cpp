@@ -138,6 +138,14 @@ std::optional<Look> CallTimer::next_look(const Callee& first) {
   return std::nullopt;
 }
 
+// A turn that is alone must not be queued with its own warm-up either. But another process would
+// take the card in the pause between them, and empty the caches.
+bool CallTimer::may_warm_apart(const Turn& turn) {
+  if (!turn.alone) return false;
+  look_for_slices(gpu_);
+  return !gpu_.judge().slices.found;
+}
+
 void CallTimer::take_batch(std::deque<Turn>& turns,
                            const std::function<void(const TimedTurn&)>& keep) {
   std::vector<const Pace*> paces;
@@ -164,6 +172,8 @@ void CallTimer::take_batch(std::deque<Turn>& turns,
     enqueue_copy_check(gpu_, look_ns, records + copy_check_at);
   };
   if (looks_first) last_ = nullptr;
+  const bool warms_apart = limits.warm && !looks_first && may_warm_apart(turns.front());
+  if (warms_apart) limits.warm = false;
   const BatchShape shape = shape_batch(paces, last_, limits);
   const bool held = paces.front()->held();
   last_ = looks_last ? nullptr : paces[shape.turns - 1];
@@ -178,6 +188,10 @@ void CallTimer::take_batch(std::deque<Turn>& turns,
         const bool watches = usual_joined_us_ && held && dearest == Stamps::joined;
         const double look_us = looks_first ? static_cast<double>(look_ns) / 1e3 : 0;
         const double hold_us = shape.hold_us + (watches ? 2 * limits_.our_host_us : 0);
+        if (warms_apart) {
+          enqueue(turns.front(), records + scratch_at, records + scratch_at);
+          gpu_.wait();
+        }
         began = Clock::now();
         hold_stream(gpu_, std::max(0.0, hold_us - look_us), records + hold_at);
         if (looks_first) copy_check(records);

@@ -76,6 +76,7 @@ class CallTimer {
   Enqueued stamp(const Turn& turn, SampleRecord* record);
   void take_batch(std::deque<Turn>& turns, const std::function<void(const TimedTurn&)>& keep);
   std::optional<Look> next_look(const Callee& first);
+  bool may_warm_apart(const Turn& turn);
   [[nodiscard]] int steps_for(Stamps stamps) const;
 
   Gpu& gpu_;
