@@ -138,10 +138,10 @@ std::optional<Look> CallTimer::next_look(const Callee& first) {
   return std::nullopt;
 }
 
-// A turn that is alone must not be queued with its own warm-up either. But another process would
-// take the card in the pause between them, and empty the caches.
+// A turn with its own batch must not be queued with its own warm-up either. But another process
+// would take the card in the pause between them, and empty the caches.
 bool CallTimer::may_warm_apart(const Turn& turn) {
-  if (!turn.alone) return false;
+  if (!turn.own_batch) return false;
   look_for_slices(gpu_);
   return !gpu_.judge().slices.found;
 }
@@ -151,7 +151,7 @@ void CallTimer::take_batch(std::deque<Turn>& turns,
   std::vector<const Pace*> paces;
   Stamps dearest = Stamps::own;
   for (std::size_t i = 0; i < std::min(turns.size(), limits_.most_turns); ++i) {
-    if (i > 0 && (turns[i].alone || turns.front().alone)) break;
+    if (i > 0 && (turns[i].own_batch || turns.front().own_batch)) break;
     if (cuda::launches_block()) turns[i].callee->pace.give_up();
     paces.push_back(&turns[i].callee->pace);
     dearest = std::max(dearest, turns[i].stamps);

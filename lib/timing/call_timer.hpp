@@ -17,7 +17,7 @@ struct Turn {
   Stamps stamps = Stamps::own;
   int round = 0;
   bool watched = false;  // for work in the default stream
-  bool alone = false;    // in its batch
+  bool own_batch = false;
 };
 
 struct TimedTurn : Turn {

@@ -176,7 +176,7 @@ class Collector {
       turns.push_back({.callee = &callee,
                        .stamps = callee.kind == CallKind::anywhere ? Stamps::joined : Stamps::own,
                        .round = round,
-                       .alone = !options_.sustain && calibration_.needs_own_batches(callee)});
+                       .own_batch = !options_.sustain && calibration_.needs_own_batches(callee)});
     }
     return turns;
   }
