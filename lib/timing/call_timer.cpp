@@ -27,6 +27,11 @@ std::optional<bool> default_stream_busy(cudaStream_t ours) {
   return cudaStreamQuery(cudaStreamLegacy) == cudaErrorNotReady;
 }
 
+// New inputs are made before a batch and checked after it, so they serve only one call.
+bool shares_a_batch(const Turn& turn) {
+  return !turn.own_batch && !turn.callee->before;
+}
+
 }  // namespace
 
 double stamp_clock_mhz(const Gpu& gpu, const Batch& batch) {
@@ -151,19 +156,15 @@ void CallTimer::take_batch(std::deque<Turn>& turns,
   std::vector<const Pace*> paces;
   Stamps dearest = Stamps::own;
   for (std::size_t i = 0; i < std::min(turns.size(), limits_.most_turns); ++i) {
-    if (i > 0 && (turns[i].own_batch || turns.front().own_batch)) break;
+    if (i > 0 && !(shares_a_batch(turns[i]) && shares_a_batch(turns.front()))) break;
     if (cuda::launches_block()) turns[i].callee->pace.give_up();
     paces.push_back(&turns[i].callee->pace);
     dearest = std::max(dearest, turns[i].stamps);
   }
   limits_.our_host_us = steps_for(dearest) * step_us_;
-  // A call with new inputs has a batch to itself, and no call before it that has seen them.
   const Callee& first = *turns.front().callee;
   BatchLimits limits = limits_;
-  if (first.before) {
-    limits.most_turns = 1;
-    limits.warm = false;
-  }
+  if (first.before) limits.warm = false;  // no call before it may have seen its new inputs
   const std::optional<Look> look = next_look(first);
   const bool looks_first = look == Look::while_holding;
   const bool looks_last = look && !looks_first;
