@@ -2,6 +2,7 @@
 #include <future>
 
 #include "gpu/application.hpp"
+#include "gpu/neighbour.hpp"
 #include "gpu/timing.cuh"
 
 namespace gpuprobe::test {
@@ -13,6 +14,13 @@ KernelCall also_aside(double microseconds, std::size_t from_call = 0) {
     wait_for<<<1, 1, 0, stream>>>(5);
     wait_for<<<1, 1, 0, number >= from_call ? side.get() : stream>>>(microseconds);
   };
+}
+
+// Reads 200 lines of zeros, each after the last. That takes twice as long from DRAM as from L2.
+__global__ void walk_lines(uint4* zeros) {
+  unsigned at = 0;
+  for (int line = 0; line < 200; ++line) at += 257 + __ldcg(&zeros[at].x);
+  zeros->y = at;
 }
 
 KernelProbe in_one_stream() {
@@ -57,6 +65,23 @@ TEST_CASE("a kernel takes as long in each of many streams", "[kernel][figures]")
     CAPTURE(probe.cache, &side - sides.data());
     CHECK(aside.value == Approx(here).margin(3));
   }
+}
+
+TEST_CASE("beside another process a warm call in another stream stays warm", "[kernel][figures]") {
+  if (!driver_is_from(12050)) return;
+  const HalfCopy buffer(mib);
+  REQUIRE(cudaMemset(buffer.data.get(), 0, buffer.bytes) == cudaSuccess);
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  const auto side = side_stream();
+  const auto walk = [&](cudaStream_t /*stream*/) {
+    walk_lines<<<1, 1, 0, side.get()>>>(buffer.data.get());
+  };
+  const double warm = time_of(walk, in(Cache::warm)).value;
+  REQUIRE(time_of(walk, in(Cache::cold)).value > 1.5 * warm);
+  const NeighbourProcess neighbour("memory");
+  const Measurement beside = time_of(walk, in(Cache::warm));
+  CHECK(beside.value == Approx(warm).epsilon(0.25));
+  CHECK_FALSE(has_flag(beside, flag::contended));
 }
 
 TEST_CASE("a copy in another stream is timed", "[kernel][figures]") {
