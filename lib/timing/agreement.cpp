@@ -119,7 +119,12 @@ Allowance allowance_for(ElementType one, ElementType other, std::optional<double
   if (atol) return {*atol, relative};
   if (own == 0) return {.bitwise = one == other};
   const double absolute = std::max(rule_of(one).absolute, rule_of(other).absolute);
-  return {relative > 0 ? absolute : 0, relative, relative, rtol ? 0 : own / 4};
+  if (rtol) return {relative > 0 ? absolute : 0, relative, relative};
+  return {.absolute = absolute,
+          .relative = own,
+          .of_usual = own,
+          .on_average = own / 4,
+          .of_nearest = own};
 }
 
 bool alike(const Arrays& one, const Arrays& other) {

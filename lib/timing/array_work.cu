@@ -80,6 +80,7 @@ __global__ void __launch_bounds__(array_threads)
   using SumDifferences = cub::BlockReduce<Differences, array_threads>;
   __shared__ SumNeighbours::TempStorage neighbours_room;
   __shared__ SumDifferences::TempStorage differences_room;
+  __shared__ double wants[Neighbours::most];
   __shared__ double usual;
   __shared__ bool off_on_average;
 
@@ -103,16 +104,18 @@ __global__ void __launch_bounds__(array_threads)
   if (one_type && blockIdx.x > 0 && __syncthreads_or(unequal) == 0) return;
 
   double gots[array_items];
-  double wants[array_items];
-  Neighbours near;
+  const Wanted wanted{wants, static_cast<int>(min(count, u64{Neighbours::most}))};
+  const auto place = [](int item) { return static_cast<int>(threadIdx.x) + item * array_threads; };
 #pragma unroll
   for (int item = 0; item < array_items; ++item) {
     gots[item] = got.encoding.value(got_bits[item]);
-    wants[item] = want.encoding.value(want_bits[item]);
-    const u64 index = first + item * array_threads;
-    const double beside = __shfl_xor_sync(~0U, wants[item], 1);
-    if (index < count)
-      near = near + allowance.sums(gots[item], wants[item], count > 1 ? beside : NAN);
+    wants[place(item)] = want.encoding.value(want_bits[item]);
+  }
+  __syncthreads();
+  Neighbours near;
+#pragma unroll
+  for (int item = 0; item < array_items; ++item) {
+    if (place(item) < wanted.count) near = near + allowance.sums(gots[item], wanted, place(item));
   }
   near = SumNeighbours(neighbours_room).Reduce(near, ::cuda::std::plus<>{});
   if (threadIdx.x == 0) {
@@ -127,7 +130,8 @@ __global__ void __launch_bounds__(array_threads)
 #pragma unroll
     for (int item = 0; item < array_items; ++item) {
       const u64 index = first + item * array_threads;
-      if (index >= own_first && index < count && limit.exceeded(gots[item], wants[item], usual))
+      if (index >= own_first && index < count &&
+          limit.exceeded(gots[item], wanted, place(item), usual))
         items |= 1U << item;
     }
     return items;
@@ -143,7 +147,7 @@ __global__ void __launch_bounds__(array_threads)
   for (int item = 0; item < array_items; ++item) {
     if ((wrong >> item & 1) == 0) continue;
     const u64 index = first + item * array_threads;
-    const double error = fabs(gots[item] - wants[item]);
+    const double error = fabs(gots[item] - wants[place(item)]);
     found = MergeDifferences{}(
         found, {1, isfinite(gots[item]) ? 0U : 1U, index, index, isfinite(error) ? error : 0});
   }

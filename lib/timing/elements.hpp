@@ -65,11 +65,39 @@ struct Elements {
   }
 };
 
+// The wanted values of some neighbouring elements.
+struct Wanted {
+  const double* values;
+  int count;
+
+  // Whether it is outside the constant runs, such as masks and padding.
+  [[nodiscard]] GPUPROBE_ON_BOTH bool varies(int i) const {
+    return (i == 0 || values[i] != values[i - 1]) && (i + 1 == count || values[i] != values[i + 1]);
+  }
+
+  // The mean size of the nearest that vary.
+  [[nodiscard]] GPUPROBE_ON_BOTH double size_near(int i) const {
+    constexpr int nearest = 32;
+    const int first = i - i % nearest;
+    double size = 0;
+    int summed = 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+    for (int j = first; j < first + nearest && j < count; ++j) {
+      if (!varies(j) || !(fabs(values[j]) < HUGE_VAL)) continue;
+      size += fabs(values[j]);
+      ++summed;
+    }
+    return summed > 0 ? size / summed : 0.0;
+  }
+};
+
 // Sums over some neighbouring elements that are finite on both sides.
 struct Neighbours {
   static constexpr int most = 2048;
   double size = 0;     // of the wanted values
-  double varying = 0;  // the same without those in constant runs, such as masks and padding
+  double varying = 0;  // of those that vary
   double error = 0;
   int count = 0;
   int varying_count = 0;
@@ -81,20 +109,22 @@ struct Neighbours {
 };
 
 // The rounding error of a sum follows the size of its terms and not its own, so an element's
-// allowance grows with the usual size of its neighbours too.
+// allowance grows with the usual size of its neighbours too. The nearest of them show a row whose
+// terms are larger than the rest's, as where attention falls on a few keys.
 struct Allowance {
   double absolute = 0;
   double relative = 0;     // of the wanted value
   double of_usual = 0;     // of its neighbours' usual size
   double on_average = 0;   // of their summed size, for their summed error; 0 is no limit
+  double of_nearest = 0;   // of its nearest neighbours' size
   double least_usual = 0;  // for an array that is too small to show its usual size
   bool bitwise = false;
 
-  // `beside` is the wanted value next to this one.
-  [[nodiscard]] GPUPROBE_ON_BOTH Neighbours sums(double got, double want, double beside) const {
+  [[nodiscard]] GPUPROBE_ON_BOTH Neighbours sums(double got, const Wanted& wanted, int i) const {
+    const double want = wanted.values[i];
     const double error = fabs(got - want);
     if (!(error < HUGE_VAL)) return {};
-    const bool varies = want != beside;
+    const bool varies = wanted.varies(i);
     return {fabs(want), varies ? fabs(want) : 0, fmax(0.0, error - absolute), 1, varies ? 1 : 0};
   }
 
@@ -102,10 +132,14 @@ struct Allowance {
     return fmax(least_usual, all.varying_count > 0 ? all.varying / all.varying_count : 0.0);
   }
 
-  [[nodiscard]] GPUPROBE_ON_BOTH bool exceeded(double got, double want, double usual_size) const {
+  [[nodiscard]] GPUPROBE_ON_BOTH bool exceeded(double got, const Wanted& wanted, int i,
+                                               double usual_size) const {
+    const double want = wanted.values[i];
     if (got == want || (got != got && want != want)) return false;
     const double error = fabs(got - want);
-    return !(error < HUGE_VAL) || error > absolute + relative * fabs(want) + of_usual * usual_size;
+    if (!(error < HUGE_VAL)) return true;
+    const double excess = error - (absolute + relative * fabs(want) + of_usual * usual_size);
+    return excess > 0 && (of_nearest == 0 || excess > of_nearest * wanted.size_near(i));
   }
 
   // Rounding is seldom near its worst. Errors that always are have another cause.

@@ -350,7 +350,8 @@ std::string OutputCheck::difference(Yardstick& yardstick, const DeviceArray& got
   std::string how = misfit(got, want, strict_);
   if (how.empty()) {
     Allowance allowance = allowance_for(got.type, want.type, options_.rtol, options_.atol);
-    for (double* part : {&allowance.relative, &allowance.of_usual, &allowance.on_average})
+    for (double* part :
+         {&allowance.relative, &allowance.of_usual, &allowance.on_average, &allowance.of_nearest})
       *part *= share;
     double& usual = yardstick.usual_sizes[want.name];
     if (is_small(want)) allowance.least_usual = usual;

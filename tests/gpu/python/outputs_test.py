@@ -19,6 +19,10 @@ def rms_norm(x):
     return (wide * (wide.square().mean(-1, keepdim=True) + 1e-6).rsqrt()).to(x.dtype)
 
 
+def attend(q, k, v):
+    return (q @ k.mT / 8).softmax(-1) @ v
+
+
 def wrong_kernels(torch):
     """Each with words that its verdict must have."""
 
@@ -133,9 +137,6 @@ def right_kernels(torch, dtype):
         places = torch.arange(x.numel(), device="cuda") // x.shape[1]
         return torch.zeros(len(x), device="cuda").index_add_(0, places, x.float().flatten()).to(dtype)
 
-    def attend(q, k, v):
-        return (q @ k.mT / 8).softmax(-1) @ v
-
     def narrow_norm(x):
         return x * (x.square().mean(-1, keepdim=True) + 1e-6).rsqrt()
 
@@ -170,6 +171,28 @@ def test_no_right_kernel_is_blamed(torch, dtype):
         blamed |= {(number, key): words for key, words in race.wrong.items()}
         count += len(kernels)
     assert not blamed and 3 * count >= 50
+
+
+def test_no_rare_rounding_error_is_blamed_in_a_large_output(torch):
+    torch.manual_seed(1)
+    inputs = torch.randn(3, 8192, 256, 64, device="cuda", dtype=torch.bfloat16)
+    exact = torch.cat([attend(*part.double()).bfloat16() for part in inputs.chunk(16, 1)])
+
+    def one_off():
+        y = attend(*inputs)
+        y[5000, 100, 7] += 0.1
+        return y
+
+    wrong = gpuprobe.race({"right": lambda: attend(*inputs), "off": one_off}, reference=exact, **BRIEF).wrong
+    assert list(wrong) == ["off"] and "in 1 of 134217728 elements, at [5000, 100, 7]" in wrong["off"], wrong
+
+
+def test_a_causal_mask_hides_no_wrong_score(torch):
+    scores = torch.randn(16, 256, 256, device="cuda")
+    future = torch.ones(256, 256, dtype=torch.bool, device="cuda").triu(1)
+    entrants = {scale: lambda scale=scale: (scores * scale).masked_fill(future, -1e30) for scale in (1, 1.5)}
+    wrong = gpuprobe.race(entrants, reference=1, **BRIEF).wrong
+    assert list(wrong) == [1.5] and int(wrong[1.5].split()[3]) > 0.95 * 16 * (~future).sum(), wrong
 
 
 def test_by_default_entrants_that_disagree_have_no_winner(torch):

@@ -1,6 +1,7 @@
 #include "timing/agreement.hpp"
 
 #include <bit>
+#include <numeric>
 #include <random>
 
 #include "host/probes/recorded.hpp"
@@ -15,13 +16,13 @@ using Values = std::vector<double>;
 
 // How many of these neighbours differ, by the steps that the comparing kernel takes.
 int count_differing(const Values& got, const Values& want, const timing::Allowance& allowance) {
+  const timing::Wanted wanted{want.data(), static_cast<int>(want.size())};
   timing::Neighbours all;
-  for (std::size_t i = 0; i < want.size(); ++i)
-    all = all + allowance.sums(got[i], want[i], want[i ^ 1]);
+  for (int i = 0; i < wanted.count; ++i) all = all + allowance.sums(got[i], wanted, i);
   const auto beyond = [&](const timing::Allowance& limit) {
     int count = 0;
-    for (std::size_t i = 0; i < want.size(); ++i)
-      count += limit.exceeded(got[i], want[i], allowance.usual(all)) ? 1 : 0;
+    for (int i = 0; i < wanted.count; ++i)
+      count += limit.exceeded(got[i], wanted, i, allowance.usual(all)) ? 1 : 0;
     return count;
   };
   const int outliers = beyond(allowance);
@@ -34,10 +35,11 @@ timing::Allowance allowance_of(ElementType type, std::optional<double> rtol = {}
   return timing::allowance_for(type, type, rtol, atol);
 }
 
-Values normal_values(double scale, unsigned seed = 1) {
+Values normal_values(double scale, unsigned seed = 1,
+                     std::size_t count = timing::Neighbours::most) {
   std::mt19937 random(seed);
   std::normal_distribution<double> normal(0, scale);
-  Values values(timing::Neighbours::most);
+  Values values(count);
   for (double& value : values) value = normal(random);
   return values;
 }
@@ -51,6 +53,31 @@ double rounded_to_bits(double value, int bits) {
   int exponent = 0;
   const double fraction = std::frexp(value, &exponent);
   return std::ldexp(std::round(std::ldexp(fraction, bits)), exponent - bits);
+}
+
+// Attention over 256 keys for 32 queries, of which the first has larger scores. The scores, the
+// weights and the answers are rounded to so many bits.
+Values attention(unsigned seed, int bits) {
+  constexpr std::size_t keys = 256;
+  constexpr std::size_t width = 64;
+  const Values values = normal_values(1, 0, keys * width);
+  const Values scores = normal_values(1, seed, keys * timing::Neighbours::most / width);
+  Values answers;
+  for (std::size_t query = 0; query < scores.size() / keys; ++query) {
+    Values weights(keys);
+    for (std::size_t key = 0; key < keys; ++key) {
+      weights[key] =
+          std::exp(rounded_to_bits(scores[query * keys + key] * (query == 0 ? 2 : 1), bits));
+    }
+    const double total = std::reduce(weights.begin(), weights.end());
+    for (double& weight : weights) weight = rounded_to_bits(weight / total, bits);
+    for (std::size_t column = 0; column < width; ++column) {
+      const double sum =
+          std::inner_product(weights.begin(), weights.end(), &values[column * keys], 0.0);
+      answers.push_back(rounded_to_bits(sum, bits));
+    }
+  }
+  return answers;
 }
 
 }  // namespace
@@ -99,6 +126,15 @@ TEST_CASE("sums in another order pass at any scale, and one wrong element does n
   CHECK(count_differing(got, want, allowance_of(type)) == 1);
 }
 
+TEST_CASE("attention in BF16 passes where it falls on a few keys, and one wrong element does not") {
+  const unsigned seed = GENERATE(range(1U, 21U));
+  const Values want = attention(seed, 53);
+  Values got = attention(seed, 8);
+  CHECK(count_differing(got, want, allowance_of(ElementType::bfloat16)) == 0);
+  got[1000] += 0.05;
+  CHECK(count_differing(got, want, allowance_of(ElementType::bfloat16)) == 1);
+}
+
 TEST_CASE("a small error in every element is found, unless rtol allows it") {
   const Values want = normal_values(1);
   CHECK(count_differing(times(want, 1.02), want, allowance_of(ElementType::bfloat16)) == 2048);
@@ -111,7 +147,8 @@ TEST_CASE("a small error in every element is found, unless rtol allows it") {
 
 TEST_CASE("a mask's huge values excuse nothing beside them") {
   Values want = normal_values(1);
-  std::fill(want.begin() + 1024, want.end(), -1e30);
+  const auto [from, to] = GENERATE(std::pair(1024, 2048), std::pair(31, 65), std::pair(5, 7));
+  std::fill(want.begin() + from, want.begin() + to, -1e30);
   Values got = want;
   got[3] += 0.1;
   CHECK(count_differing(got, want, allowance_of(ElementType::float32)) == 1);
