@@ -65,13 +65,18 @@ struct Elements {
   }
 };
 
+// Fewer elements may all be near zero, or equal, by chance.
+constexpr int few_elements = 64;
+
 // The wanted values of some neighbouring elements.
 struct Wanted {
   const double* values;
   int count;
 
-  // Whether it is outside the constant runs, such as masks and padding.
+  // Whether it is neither in a constant run, such as padding, nor as low as masks are.
   [[nodiscard]] GPUPROBE_ON_BOTH bool varies(int i) const {
+    constexpr double highest_mask = -8192;  // the usual -10,000, with room for what is added to it
+    if (count >= few_elements && values[i] <= highest_mask) return false;
     return (i == 0 || values[i] != values[i - 1]) && (i + 1 == count || values[i] != values[i + 1]);
   }
 

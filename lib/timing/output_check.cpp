@@ -8,9 +8,6 @@
 namespace gpuprobe::timing {
 namespace {
 
-// Fewer elements may all be near zero, or equal, by chance.
-constexpr std::uint64_t few_elements = 64;
-
 bool is_small(const DeviceArray& array) {
   return elements_of(array).count < few_elements;
 }

@@ -67,7 +67,7 @@ Values attention(unsigned seed, int bits) {
     Values weights(keys);
     for (std::size_t key = 0; key < keys; ++key) {
       weights[key] =
-          std::exp(rounded_to_bits(scores[query * keys + key] * (query == 0 ? 2 : 1), bits));
+          std::exp(rounded_to_bits(scores[query * keys + key] * (query == 0 ? 3 : 1), bits));
     }
     const double total = std::reduce(weights.begin(), weights.end());
     for (double& weight : weights) weight = rounded_to_bits(weight / total, bits);
@@ -127,7 +127,7 @@ TEST_CASE("sums in another order pass at any scale, and one wrong element does n
 }
 
 TEST_CASE("attention in BF16 passes where it falls on a few keys, and one wrong element does not") {
-  const unsigned seed = GENERATE(range(1U, 21U));
+  const unsigned seed = GENERATE(range(1U, 31U));
   const Values want = attention(seed, 53);
   Values got = attention(seed, 8);
   CHECK(count_differing(got, want, allowance_of(ElementType::bfloat16)) == 0);
@@ -147,8 +147,9 @@ TEST_CASE("a small error in every element is found, unless rtol allows it") {
 
 TEST_CASE("a mask's huge values excuse nothing beside them") {
   Values want = normal_values(1);
-  const auto [from, to] = GENERATE(std::pair(1024, 2048), std::pair(31, 65), std::pair(5, 7));
-  std::fill(want.begin() + from, want.begin() + to, -1e30);
+  const auto [from, to] = GENERATE(std::pair(1024, 2048), std::pair(31, 65), std::pair(5, 6));
+  const double mask = GENERATE(-1e4, -1e30);
+  std::fill(want.begin() + from, want.begin() + to, mask);
   Values got = want;
   got[3] += 0.1;
   CHECK(count_differing(got, want, allowance_of(ElementType::float32)) == 1);
