@@ -1,7 +1,9 @@
 #include "timing/steady.hpp"
 
+#include <algorithm>
+
 #include "measure/checks.hpp"
-#include "stats/summary.hpp"
+#include "timing/crossing.hpp"
 
 namespace gpuprobe::timing {
 namespace {
@@ -27,13 +29,13 @@ double added_write_back(Gpu& gpu, const cuda::ContextEvents* others, const Evict
       evictor.evict(0, records + pairs + pair);
     }
   });
-  // The card stalls in about half of such passes, so the quick ones are compared.
-  const auto quick_us = [&](int first) {
+  // The card stalls in about half of such passes, so the quickest are compared.
+  const auto quickest_us = [&](int first) {
     std::vector<double> times(pairs);
     for (int i = 0; i < pairs; ++i) times[i] = batch.records[first + i].nanoseconds() / 1e3;
-    return stats::quantile(times, 0.15);
+    return std::ranges::min(times);
   };
-  return quick_us(pairs) - quick_us(0);
+  return quickest_us(pairs) - quickest_us(0);
 }
 
 }  // namespace
@@ -41,19 +43,15 @@ double added_write_back(Gpu& gpu, const cuda::ContextEvents* others, const Evict
 int steady_dirty_share(Gpu& gpu, const cuda::ContextEvents* others, const Evictor& evictor,
                        Callee& callee) {
   constexpr double noise_us = 0.1;
+  constexpr int checks = 6;  // one step off moves a time by about 1%
   // All of L2 is written back in about a quarter of an eviction, which a long call does not feel.
   if (callee.pace.card_us > 25 * evictor.microseconds()) return 0;
-  const auto too_clean = [&](int dirty, double margin_us) {
-    return added_write_back(gpu, others, evictor, callee, dirty) > margin_us;
+  const auto added_us = [&](int dirty) {
+    return added_write_back(gpu, others, evictor, callee, dirty);
   };
-  if (!too_clean(0, 5 * noise_us)) return 0;
-  int clean = 0;
-  int enough = Evictor::all_dirty;
-  while (enough - clean > 1) {
-    const int middle = (clean + enough) / 2;
-    (too_clean(middle, noise_us) ? clean : enough) = middle;
-  }
-  return enough;
+  if (added_us(0) <= 5 * noise_us) return 0;
+  return find_crossing([&](int dirty) { return added_us(dirty) - noise_us / 2; },
+                       Evictor::all_dirty, checks);
 }
 
 }  // namespace gpuprobe::timing
