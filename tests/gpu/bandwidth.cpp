@@ -1,3 +1,8 @@
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+#include <chrono>
+
 #include "gpu/gpu_test.hpp"
 
 using namespace gpuprobe;
@@ -14,6 +19,28 @@ double share(const std::optional<Measurement>& figure) {
 double bytes_per_sm_and_cycle(const std::optional<Measurement>& figure) {
   const double clock_mhz = figure.value_or(Measurement{}).clock_mhz.value_or(0);
   return value_of(figure) * 1e3 / clock_mhz / shared_session().device().sm_count;
+}
+
+// The GB/s of plain copies between pinned memory and the card, by the host's clock.
+double plain_copy_rate(cudaMemcpyKind direction) {
+  constexpr std::size_t bytes = 64 * mib;
+  constexpr int copies = 8;
+  void* host = nullptr;
+  void* card = nullptr;
+  REQUIRE(cudaMallocHost(&host, bytes) == cudaSuccess);
+  REQUIRE(cudaMalloc(&card, bytes) == cudaSuccess);
+  const bool to_card = direction == cudaMemcpyHostToDevice;
+  const auto copy = [&] {
+    REQUIRE(cudaMemcpy(to_card ? card : host, to_card ? host : card, bytes, direction) ==
+            cudaSuccess);
+  };
+  copy();
+  const auto began = std::chrono::steady_clock::now();
+  for (int i = 0; i < copies; ++i) copy();
+  const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - began;
+  cudaFree(card);
+  cudaFreeHost(host);
+  return copies * bytes / taken.count();
 }
 
 }  // namespace
@@ -47,9 +74,11 @@ TEST_CASE("each level is faster than the next, and within its limit", "[bandwidt
   CHECK(share(result.shared_read) > 0.98);
   CHECK(bytes_per_sm_and_cycle(result.l2_read) == Approx(33.5).margin(4.5));
   CHECK(bytes_per_sm_and_cycle(result.l2_write) == Approx(17).margin(2.5));
-  // The host's memory has a part in these.
-  for (const auto& link : {result.to_device, result.from_device}) {
-    if (link && link->limit) CHECK(share(link) > 0.5);
+  // Some hosts cannot fill half of the link, which plain copies show.
+  for (const auto& [link, direction] : {std::pair(result.to_device, cudaMemcpyHostToDevice),
+                                        std::pair(result.from_device, cudaMemcpyDeviceToHost)}) {
+    if (link && link->limit)
+      CHECK(link->value > std::min(0.5 * *link->limit, 0.8 * plain_copy_rate(direction)));
   }
 }
 
