@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "gpu/gpu_test.hpp"
+#include "gpu/memory.hpp"
 
 using namespace gpuprobe;
 using namespace gpuprobe::test;
@@ -25,21 +26,16 @@ double bytes_per_sm_and_cycle(const std::optional<Measurement>& figure) {
 double plain_copy_rate(cudaMemcpyKind direction) {
   constexpr std::size_t bytes = 64 * mib;
   constexpr int copies = 8;
-  void* host = nullptr;
-  void* card = nullptr;
-  REQUIRE(cudaMallocHost(&host, bytes) == cudaSuccess);
-  REQUIRE(cudaMalloc(&card, bytes) == cudaSuccess);
+  const MappedMemory host(bytes);
+  const DeviceMemory card(bytes);
   const bool to_card = direction == cudaMemcpyHostToDevice;
-  const auto copy = [&] {
-    REQUIRE(cudaMemcpy(to_card ? card : host, to_card ? host : card, bytes, direction) ==
-            cudaSuccess);
-  };
+  void* const to = to_card ? card.span().data : host.span().data;
+  const void* const from = to_card ? host.span().data : card.span().data;
+  const auto copy = [&] { REQUIRE(cudaMemcpy(to, from, bytes, direction) == cudaSuccess); };
   copy();
   const auto began = std::chrono::steady_clock::now();
   for (int i = 0; i < copies; ++i) copy();
   const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - began;
-  cudaFree(card);
-  cudaFreeHost(host);
   return copies * bytes / taken.count();
 }
 
